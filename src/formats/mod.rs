@@ -1,0 +1,15 @@
+//! File formats: bytes in, values out. Nothing here knows about archives or sources.
+
+pub mod charset;
+pub mod container;
+pub mod document;
+mod format;
+pub mod html;
+pub mod mbox;
+pub mod mime;
+pub mod outlook;
+mod reader;
+pub mod rtf;
+
+pub use format::Format;
+pub use reader::{Body, Context, Part, Parts, Picture, Reading, body, read};

@@ -1,0 +1,9 @@
+//! mailkeep archives mail, proves that nothing is missing, and takes it apart.
+//!
+//! Dependencies point downward only; `docs/architecture.md` has the map.
+
+pub mod extract;
+pub mod formats;
+pub mod model;
+pub mod render;
+pub mod source;

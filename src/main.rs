@@ -1,0 +1,3 @@
+fn main() {
+    mailkeep::extract::isolation::serve_if_child();
+}
