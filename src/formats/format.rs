@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::document::signature;
 use super::{container, mbox, mime, outlook};
 
 /// Its name is the usual extension, which is what `type:` matches and the catalog stores.
@@ -29,7 +30,9 @@ pub enum Format {
     Tnef,
     /// PST and OST.
     Pst,
+    /// A Lotus Notes database.
     Nsf,
+
     Zip,
     Cab,
     Rar,
@@ -41,14 +44,83 @@ pub enum Format {
     #[strum(serialize = "bz2")]
     Bzip2,
     Xz,
+
+    /// A compound file. Only reading it shows which program wrote it.
+    Ole,
+    Doc,
+    Dot,
+    Xls,
+    Xlt,
+    Ppt,
+    Pps,
+    Pot,
+    Vsd,
+    Mpp,
+    Mdb,
+    Accdb,
+    Docx,
+    Docm,
+    Dotx,
+    Xlsx,
+    Xlsm,
+    Xltx,
+    Xlsb,
+    Pptx,
+    Pptm,
+    Ppsx,
+    Potx,
+    Vsdx,
+    Odt,
+    Ods,
+    Odp,
+    Odg,
+    Pdf,
     Rtf,
+
     Html,
+    Xml,
     #[strum(serialize = "txt")]
     Text,
+    Csv,
     #[strum(serialize = "ics")]
     ICalendar,
     #[strum(serialize = "vcf")]
     VCard,
+
+    #[strum(to_string = "jpg", serialize = "jpeg")]
+    Jpeg,
+    Png,
+    Gif,
+    Bmp,
+    #[strum(to_string = "tif", serialize = "tiff")]
+    Tiff,
+    Webp,
+    Heic,
+    Avif,
+    Ico,
+    Psd,
+    Emf,
+    Wmf,
+
+    Mp3,
+    M4a,
+    Wav,
+    Ogg,
+    Flac,
+    Amr,
+    Mp4,
+    Mov,
+    Avi,
+    Mkv,
+    Mpg,
+    /// Windows Media, sound or video.
+    Wmv,
+
+    /// A Windows program or library.
+    Exe,
+    Elf,
+    MachO,
+    Sqlite,
     Unknown,
 }
 
@@ -57,22 +129,25 @@ impl Format {
     pub const HEAD: usize = 8192;
 
     pub fn detect(bytes: &[u8]) -> Format {
+        let head = &bytes[..bytes.len().min(Format::HEAD)];
         match bytes {
             [b'!', b'B', b'D', b'N', ..] => Format::Pst,
             [0x78, 0x9F, 0x3E, 0x22, ..] => Format::Tnef,
+            [0x1A, 0, 0, 1..=16, 0, 0, ..] => Format::Nsf,
+            _ if let Some(format) = signature::of_package(bytes) => format,
             _ if let Some(format) = container::detect(bytes) => format,
             _ if outlook::is_msg(bytes) => Format::Msg,
+            _ if let Some(format) = signature::certain(head) => format,
             _ if mbox::is_mbox(bytes) => Format::Mbox,
             _ if mime::split_emlx(bytes).is_some() => Format::Emlx,
             _ if mime::is_message(bytes) => Format::Mime,
-            _ if !bytes[..bytes.len().min(Format::HEAD)].contains(&0) => Format::Text,
-            _ => Format::Unknown,
+            _ => signature::likely(head),
         }
     }
 
     /// Whether detection found nothing that marks a format, so that a declared one is the better guess.
     pub fn is_vague(self) -> bool {
-        matches!(self, Format::Text | Format::Unknown)
+        matches!(self, Format::Text | Format::Html | Format::Xml | Format::Unknown)
     }
 
     pub fn is_container(self) -> bool {
@@ -80,8 +155,39 @@ impl Format {
         matches!(self, Zip | Cab | Rar | SevenZip | Tar | Gzip | Bzip2 | Xz)
     }
 
-    /// Whether its reader runs in a child process.
+    /// Whether it is one of the binary formats of Office 97 to 2003, or their kin.
+    pub fn is_legacy_office(self) -> bool {
+        use Format::*;
+        matches!(self, Ole | Doc | Dot | Xls | Xlt | Ppt | Pps | Pot | Vsd | Mpp)
+    }
+
+    pub fn is_office_xml(self) -> bool {
+        use Format::*;
+        matches!(self, Docx | Docm | Dotx | Xlsx | Xlsm | Xltx | Xlsb | Pptx | Pptm | Ppsx | Potx | Vsdx)
+    }
+
+    pub fn is_open_document(self) -> bool {
+        matches!(self, Format::Odt | Format::Ods | Format::Odp | Format::Odg)
+    }
+
+    pub fn is_picture(self) -> bool {
+        use Format::*;
+        matches!(self, Jpeg | Png | Gif | Bmp | Tiff | Webp | Heic | Avif | Ico | Psd | Emf | Wmf)
+    }
+
+    /// Whether it is sound or video.
+    pub fn is_recording(self) -> bool {
+        use Format::*;
+        matches!(self, Mp3 | M4a | Wav | Ogg | Flac | Amr | Mp4 | Mov | Avi | Mkv | Mpg | Wmv)
+    }
+
+    /// Whether its reader runs in a child process. Such a reading is reused for equal bytes,
+    /// so it never depends on the name or the charset that a parent declares.
     pub fn is_isolated(self) -> bool {
         self.is_container()
+            || self.is_legacy_office()
+            || self.is_office_xml()
+            || self.is_open_document()
+            || matches!(self, Format::Pdf | Format::Rtf | Format::Mdb | Format::Accdb)
     }
 }

@@ -1,15 +1,21 @@
 //! Documents: their text, their properties and the files embedded in them.
 
-use super::{Body, Context, Format, Parts, Reading, charset};
+mod binary;
+mod local_headers;
+pub(super) mod signature;
+
+use super::{Body, Context, Format, Parts, Reading, charset, html, rtf};
 use crate::model::ProblemCode;
 
 /// Reads any file that is neither mail nor a container.
-pub fn read(format: Format, bytes: &[u8], context: &Context, _parts: &mut Parts) -> Reading {
+pub fn read(format: Format, bytes: &[u8], context: &Context, parts: &mut Parts) -> Reading {
+    let text = || charset::decode(bytes, context.charset, context.codepage).text;
     match format {
-        Format::Text => {
-            let text = charset::decode(bytes, context.charset, context.codepage).text.into_owned();
-            Reading { text, ..Reading::default() }
-        }
+        Format::Text | Format::Xml => Reading { text: text().into_owned(), ..Reading::default() },
+        Format::Html => Reading { text: html::to_text(&text()), ..Reading::default() },
+        Format::Rtf => rtf::read(bytes, context, parts),
+        _ if format.is_picture() => Reading::failed(ProblemCode::NoText, "it is a picture"),
+        _ if format.is_recording() => Reading::failed(ProblemCode::NoText, "it is sound or video"),
         _ => Reading::failed(ProblemCode::Unsupported, "mailkeep has no reader for this format"),
     }
 }
