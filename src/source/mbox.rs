@@ -1,10 +1,154 @@
-//! One mbox file as a source.
+//! One mbox file as a source. It is open only during a call, because a mailbox may have thousands.
 
-use std::path::Path;
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io;
+use std::ops::Range;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::{Path, PathBuf};
 
-use super::{Options, Source};
-use crate::model::{Cause, Failure};
+use super::{Fetched, Folder, Found, Listing, Options, Place, Source};
+use crate::formats::mbox::{Layout, Scanner, VIEW, Window};
+use crate::formats::{Format, Part};
+use crate::model::{Cause, Digest, Failure};
 
-pub fn open(_path: &Path, _options: &Options) -> Result<Box<dyn Source>, Failure> {
-    Err(Failure::new(Cause::Unsupported, "mailkeep has no reader for this kind of store"))
+/// Small enough to stay in the processor's cache between the search and the checksum.
+const BUFFER: usize = 8 * VIEW;
+const MOST_WARNINGS: usize = 10;
+
+pub fn open(path: &Path, options: &Options) -> Result<Box<dyn Source>, Failure> {
+    let file = fs::metadata(path)?;
+    let state = [file.len().to_le_bytes(), file.mtime().to_le_bytes(), file.mtime_nsec().to_le_bytes()];
+    let folder = Folder { stamp: Digest::of(state.as_flattened()).prefix(), ..Folder::default() };
+    Ok(Box::new(Mbox { path: path.to_owned(), folders: [folder], largest: options.settings.limits.item_bytes }))
+}
+
+struct Mbox {
+    path: PathBuf,
+    folders: [Folder; 1],
+    largest: u64,
+}
+
+impl Source for Mbox {
+    fn folders(&self) -> &[Folder] {
+        &self.folders
+    }
+
+    fn list(&self, _folder: usize, found: &mut Listing) -> Result<(), Failure> {
+        let mut scanner = Scanner::new(FileWindow::open(&self.path)?);
+        let mut warnings = 0..MOST_WARNINGS;
+        while let Some(entry) = scanner.next_entry().map_err(failure)? {
+            let Range { start, end } = entry.range;
+            let version = scanner.window.checksum(start..end).map_err(failure)?.into();
+            let place = Place { key: format!("bytes {start}-{end}"), version, size: end - start };
+            let warning = entry.doubtful.filter(|_| warnings.next().is_some()).map(|at| {
+                let (name, key) = (self.path.file_name().unwrap_or_default().display(), &place.key);
+                format!("{name}: no headers follow the separator at byte {at}, so it is part of the message at {key}")
+            });
+            let mut reports =
+                [Found::Item { place, labels: entry.labels }].into_iter().chain(warning.map(Found::Warning));
+            if reports.try_for_each(&mut *found).is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn count(&self, _folder: usize) -> Result<u64, Failure> {
+        let mut scanner = Scanner::new(FileWindow::open(&self.path)?);
+        let (mut count, mut covered) = (0, 0);
+        while let Some(entry) = scanner.next_entry().map_err(failure)? {
+            count += 1;
+            covered += entry.range.end - entry.range.start;
+        }
+        let size = fs::metadata(&self.path)?.len();
+        if covered != size {
+            return Err(Failure::new(
+                Cause::Changed,
+                format!("its messages cover {covered} bytes, but it now has {size}"),
+            ));
+        }
+        Ok(count)
+    }
+
+    fn fetch(&self, _folder: usize, place: &Place) -> Result<Fetched, Failure> {
+        let range = range_of(place).ok_or_else(|| Failure::new(Cause::Missing, "an mbox has no such place"))?;
+        let size = range.end - range.start;
+        if size > self.largest {
+            return Err(Failure::new(
+                Cause::TooLarge,
+                format!("it has {size} bytes, and the limit is {}", self.largest),
+            ));
+        }
+        let mut bytes = vec![0; size as usize];
+        File::open(&self.path)?.read_exact_at(&mut bytes, range.start).map_err(failure)?;
+        if u64::from(crc32fast::hash(&bytes)) != place.version {
+            return Err(Failure::new(Cause::Changed, "the mbox was rewritten after it was listed"));
+        }
+        let layout = Layout::of(&bytes);
+        let envelope = bytes[..layout.message.start].to_vec();
+        if let Cow::Owned(unquoted) = layout.original(&bytes) {
+            bytes = unquoted;
+        } else {
+            bytes.truncate(layout.message.end);
+            bytes.drain(..layout.message.start);
+        }
+        let item = Part { bytes: bytes.into(), fallback_format: Some(Format::Mime), ..Part::default() };
+        Ok(Fetched { item, envelope, ..Fetched::default() })
+    }
+}
+
+fn range_of(place: &Place) -> Option<Range<u64>> {
+    let (start, end) = place.key.strip_prefix("bytes ")?.split_once('-')?;
+    Some(start.parse().ok()?..end.parse().ok()?).filter(|range| !range.is_empty())
+}
+
+fn failure(error: io::Error) -> Failure {
+    match error.kind() {
+        io::ErrorKind::UnexpectedEof => Failure::new(Cause::Changed, "the mbox became shorter while it was being read"),
+        _ => error.into(),
+    }
+}
+
+/// The file as long as it was when it was opened.
+struct FileWindow {
+    file: File,
+    size: u64,
+    buffer: Vec<u8>,
+    /// Where the buffer's bytes lie in the file.
+    start: u64,
+}
+
+impl FileWindow {
+    fn open(path: &Path) -> io::Result<FileWindow> {
+        let file = File::open(path)?;
+        Ok(FileWindow { size: file.metadata()?.len(), file, buffer: Vec::new(), start: 0 })
+    }
+
+    fn checksum(&mut self, Range { mut start, end }: Range<u64>) -> io::Result<u32> {
+        let mut hasher = crc32fast::Hasher::new();
+        while start < end {
+            let view = self.view(start, 1)?;
+            let length = (end - start).min(view.len() as u64);
+            hasher.update(&view[..length as usize]);
+            start += length;
+        }
+        Ok(hasher.finalize())
+    }
+}
+
+impl Window for FileWindow {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn view(&mut self, at: u64, wanted: usize) -> io::Result<&[u8]> {
+        let end = (at + wanted as u64).min(self.size);
+        if at < self.start || end.max(at) > self.start + self.buffer.len() as u64 {
+            self.buffer.resize(self.size.saturating_sub(at).min(BUFFER as u64) as usize, 0);
+            self.start = at;
+            self.file.read_exact_at(&mut self.buffer, at)?;
+        }
+        Ok(&self.buffer[(at - self.start) as usize..])
+    }
 }

@@ -1,42 +1,104 @@
-//! Internet mail.
+//! Internet mail: RFC 5322 and MIME, as programs really write them.
+
+mod address;
+pub(super) mod bytes;
+pub(super) mod date;
+mod detect;
+mod emlx;
+mod fields;
+pub(super) mod flags;
+pub(super) mod head;
+mod leaf;
+mod multipart;
+mod parameters;
+mod smime;
+mod text;
+mod transfer;
+mod uuencode;
+mod versions;
+mod walk;
+mod words;
+mod wrappers;
 
 use std::ops::Range;
 
-use super::{Body, Context, Parts, Reading};
-use crate::model::{Fields, ProblemCode};
+pub use detect::is_message;
+pub use emlx::{Emlx, split_emlx};
+use head::{Head, Name};
+use parameters::Parameterized;
+use text::Purpose;
+use walk::Walk;
+use words::Decoder;
 
-/// Whether a file that starts with `head` is a message.
-pub fn is_message(head: &[u8]) -> bool {
-    head.starts_with(b"From:")
-}
+use super::{Body, Context, Parts, Reading, charset};
+use crate::model::{Field, Fields, Problem, ProblemCode};
 
-pub fn read(_bytes: &[u8], _context: &Context, _parts: &mut Parts) -> Reading {
-    Reading::failed(ProblemCode::Unsupported, "mailkeep has no reader for MIME")
-}
-
-pub fn body(_bytes: &[u8], _context: &Context) -> Body {
-    Body::default()
-}
-
-/// The parties, dates and identifiers in a block of headers.
-pub fn header_fields(_headers: &[u8], _context: &Context) -> Fields {
-    Fields::default()
-}
-
-/// One of Apple Mail's message files: a length, the message, and a property list.
-pub struct Emlx {
-    /// Where the message lies, cut to the bytes that are there.
-    pub message: Range<usize>,
-    /// The flags in the property list.
-    pub fields: Fields,
-    /// The file is shorter than its length says, or Apple Mail left parts of the message out.
-    pub is_partial: bool,
-}
-
-pub fn split_emlx(_bytes: &[u8]) -> Option<Emlx> {
-    None
+pub fn read(bytes: &[u8], context: &Context, parts: &mut Parts) -> Reading {
+    read_within(bytes, 0..bytes.len(), context, parts)
 }
 
 pub fn read_emlx(bytes: &[u8], context: &Context, parts: &mut Parts) -> Reading {
-    read(bytes, context, parts)
+    let Some(emlx) = split_emlx(bytes) else { return read(bytes, context, parts) };
+    let mut reading = read_within(bytes, emlx.message, context, parts);
+    reading.fields.overlay(emlx.fields);
+    if emlx.is_partial && reading.problems.iter().all(|problem| problem.code != ProblemCode::Partial) {
+        reading.problems.push(Problem::new(ProblemCode::Partial, "the file ends before the message does"));
+    }
+    reading
+}
+
+/// The body of a message, or of one of Apple Mail's files.
+pub fn body(bytes: &[u8], context: &Context) -> Body {
+    let bytes = detect::with_line_feeds(split_emlx(bytes).map_or(bytes, |emlx| &bytes[emlx.message]));
+    Walk::new(&bytes, context, Purpose::Display, None).message(&Head::of_message(&bytes))
+}
+
+/// The parties, dates and identifiers in a block of headers.
+pub fn header_fields(headers: &[u8], context: &Context) -> Fields {
+    // Exchange puts a line of its own before the headers that it keeps.
+    let (first_line, rest) = bytes::split_line(headers);
+    let head =
+        Head::of_message(if first_line.starts_with(b"Microsoft Mail Internet Headers") { rest } else { headers });
+    let mut decoder = Decoder::new(context.codepage);
+    if let Some(charset) = Parameterized::new(head.get(Name::ContentType)).charset() {
+        decoder.note_body_charset(&charset);
+    }
+    fields::from_headers(&head, &mut decoder)
+}
+
+fn read_within(whole: &[u8], message: Range<usize>, context: &Context, parts: &mut Parts) -> Reading {
+    let whole = detect::with_line_feeds(whole);
+    let head = Head::of_message(&whole[message]);
+    let mut walk = Walk::new(&whole, context, Purpose::Index, Some(parts));
+    let text = walk.message(&head).text;
+    if flags::is_partial(&head) {
+        walk.note(ProblemCode::Partial, "Thunderbird downloaded only the start of it");
+    }
+    let Walk { mut decoder, mut reading, attachment_names, attachment_count, .. } = walk;
+
+    let mut fields = fields::from_headers(&head, &mut decoder);
+    flags::set(&head, &mut fields);
+    fields.set_list(Field::Attachments, attachment_names);
+    fields.set(Field::AttachmentCount, attachment_count as i64);
+    fields.set_some(Field::CodePage, decoder.body_charset().and_then(charset::code_page).map(i64::from));
+    fill_gaps(&mut fields, reading.fields);
+    reading.problems.extend(decoder.problem);
+    Reading { fields, text, ..reading }
+}
+
+/// The headers come first, then what the parts showed, then the defaults.
+fn fill_gaps(fields: &mut Fields, from_parts: Fields) {
+    for (field, value) in from_parts.stored() {
+        if fields.get(*field).is_none() {
+            fields.set(*field, value.clone());
+        }
+    }
+    if fields.parties.is_empty() {
+        fields.parties = from_parts.parties;
+    }
+    for (field, default) in [(Field::Priority, "Normal"), (Field::MessageType, "IPM.Note")] {
+        if fields.text(field).is_none() {
+            fields.set(field, default);
+        }
+    }
 }

@@ -1,0 +1,103 @@
+//! The fields that a message's headers give.
+
+use super::bytes::starts_like;
+use super::head::{Head, Name};
+use super::words::Decoder;
+use super::{address, date, transfer};
+use crate::model::{Field, Fields, Party, Role, Time};
+
+/// `Re` and `Fwd`, in the languages that translate them.
+const REPLY_PREFIXES: &[&str] = &[
+    "re", "fw", "fwd", "aw", "wg", "sv", "vs", "vb", "tr", "rv", "res", "enc", "odp", "antw", "r", "i", "回复", "答复",
+    "转发",
+];
+
+pub fn from_headers(head: &Head, decoder: &mut Decoder) -> Fields {
+    let mut fields = Fields::default();
+    let sender = if head.get(Name::From).is_some() { Name::From } else { Name::Sender };
+    for (name, role) in [(sender, Role::From), (Name::To, Role::To), (Name::Cc, Role::Cc), (Name::Bcc, Role::Bcc)] {
+        head.all(name).for_each(|value| address::parse(value, role, decoder, &mut fields.parties));
+    }
+    let mut text = |name| head.get(name).map(|value| decoder.header(value));
+    let subject = text(Name::Subject);
+    let topic = text(Name::ThreadTopic).or_else(|| subject.as_deref().map(|subject| topic_of(subject).to_owned()));
+    let keywords = text(Name::Keywords);
+    fields.set_some(Field::MailSubject, subject);
+    fields.set_some(Field::SentOn, head.all(Name::Date).find_map(date::parse));
+    fields.set_some(Field::DeliveryTime, delivery_time(head));
+    fields.set_some(Field::Priority, priority(head));
+    fields.set_some(Field::MessageID, head.get(Name::MessageId).map(|value| message_id(value, decoder)));
+    fields.set_some(Field::ConversationIndex, head.get(Name::ThreadIndex).map(conversation_index));
+    fields.set_some(Field::ConversationTopic, topic);
+    fields.set_some(Field::InReplyTo, head.get(Name::InReplyTo).map(|value| message_id(value, decoder)));
+    fields
+        .set_list(Field::References, head.all(Name::References).flat_map(bracketed).map(|id| identifier(id, decoder)));
+    let mut reply_to = Vec::new();
+    head.all(Name::ReplyTo).for_each(|value| address::parse(value, Role::To, decoder, &mut reply_to));
+    fields.set_list(Field::ReplyTo, reply_to.iter().map(Party::to_string));
+    fields.set_some(Field::Sensitivity, head.get(Name::Sensitivity).and_then(sensitivity));
+    if let Some(keywords) = keywords {
+        fields.set_list(Field::Category, keywords.split(',').map(str::trim));
+    }
+    fields
+}
+
+/// Each server puts its Received header above those before it.
+fn delivery_time(head: &Head) -> Option<Time> {
+    let received = |value: &[u8]| date::parse(&value[memchr::memrchr(b';', value)? + 1..]);
+    head.all(Name::Received).find_map(received).or_else(|| date::parse(head.get(Name::DeliveryDate)?))
+}
+
+fn priority(head: &Head) -> Option<&'static str> {
+    let names = [Name::Importance, Name::XPriority, Name::MsPriority, Name::Priority];
+    names.into_iter().filter_map(|name| head.get(name)).find_map(|value| {
+        let is_any = |starts: &[&str]| starts.iter().any(|start| starts_like(value, start));
+        match value {
+            _ if is_any(&["high", "urgent", "1", "2"]) => Some("High"),
+            _ if is_any(&["low", "non-urgent", "4", "5"]) => Some("Low"),
+            _ => is_any(&["normal", "3"]).then_some("Normal"),
+        }
+    })
+}
+
+fn sensitivity(value: &[u8]) -> Option<&'static str> {
+    let levels =
+        [("personal", "Personal"), ("private", "Private"), ("company", "Confidential"), ("conf", "Confidential")];
+    levels.into_iter().find(|(start, _)| starts_like(value, start)).map(|(_, level)| level)
+}
+
+fn conversation_index(value: &[u8]) -> String {
+    let mut bytes = Vec::new();
+    transfer::append_loose_base64(value, &mut bytes);
+    hex::encode_upper(bytes)
+}
+
+fn topic_of(mut subject: &str) -> &str {
+    while let Some((prefix, rest)) = subject.split_once(':') {
+        // `Re[2]:` counts the replies.
+        let prefix = prefix.trim_end_matches(|letter: char| letter.is_ascii_digit() || " []".contains(letter));
+        if !REPLY_PREFIXES.iter().any(|own| own.eq_ignore_ascii_case(prefix)) {
+            break;
+        }
+        subject = rest.trim_start();
+    }
+    subject
+}
+
+fn message_id(value: &[u8], decoder: &Decoder) -> String {
+    identifier(bracketed(value).next().unwrap_or(value), decoder)
+}
+
+/// What stands between each pair of angle brackets.
+fn bracketed(value: &[u8]) -> impl Iterator<Item = &[u8]> {
+    memchr::memchr_iter(b'<', value).filter_map(|at| {
+        let rest = &value[at + 1..];
+        Some(&rest[..memchr::memchr2(b'>', b'<', rest).unwrap_or(rest.len())]).filter(|id| !id.is_empty())
+    })
+}
+
+/// A long identifier may have been folded.
+fn identifier(bytes: &[u8], decoder: &Decoder) -> String {
+    let text = decoder.raw(bytes);
+    if text.contains('\n') { text.split_ascii_whitespace().collect() } else { text.into_owned() }
+}
