@@ -1,23 +1,50 @@
-//! Rich Text Format.
+//! Rich Text Format: documents, and the bodies of Outlook's items.
+//!
+//! `walk` makes one pass over the tokens and feeds a sink: `text`, `html`, `encapsulated` or `document`.
 
-use super::{Body, Context, Parts, Reading};
-use crate::model::ProblemCode;
+mod compressed;
+mod document;
+mod encapsulated;
+mod fonts;
+mod html;
+mod object;
+mod text;
+mod token;
+mod vocabulary;
+mod walk;
 
-/// An RTF file as a document.
-pub fn read(_bytes: &[u8], _context: &Context, _parts: &mut Parts) -> Reading {
-    Reading::failed(ProblemCode::Unsupported, "mailkeep has no reader for RTF")
-}
+pub use compressed::decompress;
+pub use document::read;
 
-pub fn body(_bytes: &[u8], _context: &Context) -> Body {
-    Body::default()
+use super::{Body, Context};
+use encapsulated::{Original, original};
+
+/// The HTML or text that the RTF encapsulates, or else the RTF converted to HTML.
+pub fn body(bytes: &[u8], context: &Context) -> Body {
+    match original(bytes, context) {
+        Some(Original::Html(html)) => Body { text: super::html::to_text(&html), html: Some(html), ..Body::default() },
+        Some(Original::Text(text)) => Body { text, ..Body::default() },
+        None => {
+            let (html, pictures) = html::convert(bytes, context);
+            Body { html: Some(html), text: own_text(bytes, context), pictures }
+        }
+    }
 }
 
 /// The text alone, which is cheaper than `body`. Like `body`, it unwraps HTML or text that the RTF encapsulates.
-pub fn to_text(_bytes: &[u8], _context: &Context) -> String {
-    String::new()
+pub fn to_text(bytes: &[u8], context: &Context) -> String {
+    original(bytes, context).map_or_else(|| own_text(bytes, context), text_of)
 }
 
-/// Unpacks Outlook's compressed RTF. Damage gives what could be read, and a problem.
-pub fn decompress(_compressed: &[u8]) -> (Vec<u8>, Option<crate::model::Problem>) {
-    (Vec::new(), Some(crate::model::Problem::new(ProblemCode::Unsupported, "mailkeep has no reader for RTF")))
+fn own_text(bytes: &[u8], context: &Context) -> String {
+    let mut text = text::Text::default();
+    walk::walk(bytes, context, &mut text);
+    text.finish()
+}
+
+fn text_of(original: Original) -> String {
+    match original {
+        Original::Html(html) => super::html::to_text(&html),
+        Original::Text(text) => text,
+    }
 }

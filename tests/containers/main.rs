@@ -1,0 +1,5 @@
+//! Containers, RTF and the isolation of their readers.
+#![allow(clippy::unwrap_used)]
+
+mod mutation;
+mod rtf;
