@@ -43,7 +43,7 @@ impl Source for Mbox {
             let place = Place { key: format!("bytes {start}-{end}"), version, size: end - start };
             let warning = entry.doubtful.filter(|_| warnings.next().is_some()).map(|at| {
                 let (name, key) = (self.path.file_name().unwrap_or_default().display(), &place.key);
-                format!("{name}: no headers follow the separator at byte {at}, so it is part of the message at {key}")
+                format!("{name}: the line at byte {at} looks like a separator, but was kept in the message at {key}")
             });
             let mut reports =
                 [Found::Item { place, labels: entry.labels }].into_iter().chain(warning.map(Found::Warning));

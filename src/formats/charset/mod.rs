@@ -168,5 +168,15 @@ fn detect(bytes: &[u8]) -> &'static Encoding {
         // The detector scores the last word only once it has ended.
         detector.feed(b" ", true);
     }
-    detector.guess(None, Utf8Detection::Deny)
+    let guess = detector.guess(None, Utf8Detection::Deny);
+    if guess.is_single_byte() && has_only_western_signs(bytes) { WINDOWS_1252 } else { guess }
+}
+
+/// English with a pound sign or a trade mark, which the detector takes for Polish or Czech letters.
+fn has_only_western_signs(bytes: &[u8]) -> bool {
+    bytes.iter().enumerate().all(|(at, byte)| match byte {
+        0..=0x80 | 0x85 | 0x91..=0x97 | 0x99 | 0xA0 => true,
+        0xA1..=0xB0 | 0xB7 => bytes.get(at + 1).is_none_or(|next| next.is_ascii() && !next.is_ascii_alphabetic()),
+        _ => false,
+    })
 }

@@ -39,7 +39,7 @@ impl Window for &[u8] {
 pub struct Entry {
     pub range: Range<u64>,
     pub labels: Vec<FolderPath>,
-    /// Where a line inside it has the form of a separator, though no headers follow.
+    /// Where a line inside it has the form of a separator, but was not taken for one.
     pub doubtful: Option<u64>,
 }
 
@@ -63,6 +63,8 @@ impl<W: Window> Scanner<W> {
         let view = exactly(&mut self.window, start, VIEW)?;
         let lead_in = lead_in_length(view);
         let line = classify(&view[lead_in..]);
+        // Headers that no blank line ends must not run on into the next message.
+        let view = self.finder.find(&view[lead_in..]).map_or(view, |at| &view[..=lead_in + at]);
         let head = Head::of_message(if line == Line::Prose { &[] } else { split_line(&view[lead_in..]).1 });
         let declared = declared_end(view, &head).filter(|_| !head.body.is_empty() || view.len() < VIEW);
         let mut entry = Entry { range: start..start, labels: flags::folders(&head), doubtful: None };
@@ -105,8 +107,8 @@ impl<W: Window> Scanner<W> {
             match self.line_at(from)? {
                 Line::Separator => return Ok(from),
                 Line::Patch if is_patch => return Ok(from),
-                Line::Headless => _ = doubtful.get_or_insert(from),
-                Line::Patch | Line::Prose => {}
+                Line::Headless | Line::Patch => _ = doubtful.get_or_insert(from),
+                Line::Prose => {}
             }
         }
     }

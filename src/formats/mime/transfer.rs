@@ -118,6 +118,10 @@ fn damaged_base64(body: &[u8]) -> Content<'static> {
             content.is_damaged |= foreign > 0;
         }
     }
+    // Letters were lost or added if the padding does not complete the last group.
+    let letters = encoded.rsplit(|&byte| byte == b'=').find(|run| !run.is_empty()).unwrap_or_default();
+    let padding = encoded.iter().rev().take_while(|&&byte| byte == b'=').count();
+    content.is_damaged |= letters.len() % 4 == 1 || padding == 1 && letters.len() % 4 == 0;
     append_loose_base64(&encoded, content.bytes.to_mut());
     content
 }

@@ -8,7 +8,7 @@ pub fn merge(mut versions: Vec<String>) -> String {
     let mut added = String::new();
     let mut known = FxHashSetSeed::with_hasher(FxSeededState::with_seed(fastrand::usize(..)));
     for other in others {
-        let rest = after_shared_lines(first, other);
+        let rest = if others.len() == 1 { after_shared_lines(first, other) } else { other };
         if rest.is_empty() {
             continue;
         }

@@ -39,7 +39,10 @@ impl Decoder {
         let decoded = charset::decode(bytes, declared, self.undeclared);
         if decoded.fell_back && self.problem.is_none() {
             let (declared, used) = (declared.unwrap_or("Unicode"), decoded.encoding.name());
-            let message = format!("some text is not valid {declared:.LONGEST_CHARSET$}, and was read as {used}");
+            let is_kept =
+                charset::encoding_named(declared) == Some(decoded.encoding) && decoded.text.contains('\u{FFFD}');
+            let outcome = if is_kept { "is shown as \u{FFFD}".to_owned() } else { format!("was read as {used}") };
+            let message = format!("some text is not valid {declared:.LONGEST_CHARSET$}, and {outcome}");
             self.problem = Some(Problem::new(ProblemCode::Charset, message));
         }
         decoded.text

@@ -1,0 +1,29 @@
+//! A body as text for a terminal.
+
+use super::outline::Outline;
+use crate::formats::{Body, html};
+
+const NARROWEST: usize = 20;
+
+/// The sender's own plain text as it is, or else the HTML laid out in `width` columns. It is still mail's own text.
+pub fn plain_body(body: &Body, width: usize) -> String {
+    match &body.html {
+        Some(html) if body.text.trim().is_empty() => lay_out(html, width).unwrap_or_else(|| html::to_text(html)),
+        _ => body.text.clone(),
+    }
+}
+
+fn lay_out(html: &str, width: usize) -> Option<String> {
+    let config =
+        html2text::config::plain_no_decorate().link_footnotes(true).no_link_wrapping().unicode_strikeout(false);
+    let config = config.raw_mode(Outline::of(html)?.has_layout_tables).no_table_borders();
+    let laid_out = config.string_from_read(html.as_bytes(), width.max(NARROWEST)).ok()?;
+    // Spacer cells and empty paragraphs leave runs of blank lines.
+    let mut text = String::with_capacity(laid_out.len());
+    for line in laid_out.lines().map(str::trim_end) {
+        if !line.is_empty() || !(text.is_empty() || text.ends_with("\n\n")) {
+            text.extend([line, "\n"]);
+        }
+    }
+    Some(text)
+}
