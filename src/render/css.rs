@@ -51,7 +51,10 @@ fn rules(mut rest: &str, pictures: &Pictures, is_top: bool) -> String {
         rest = after;
         let prelude = prelude.trim();
         if let Some(query) = prelude.strip_prefix("@media").filter(|query| is_top && is_plain(query)) {
-            safe += &format!("@media {query}{{{}}}\n", rules(block, pictures, false));
+            let inner = rules(block, pictures, false);
+            if !inner.is_empty() {
+                safe += &format!("@media {}{{{inner}}}\n", query.trim());
+            }
         } else if !prelude.starts_with('@') {
             let selectors: Vec<_> = pieces(prelude, b",").filter_map(scoped).collect();
             let block = declarations(block, pictures);

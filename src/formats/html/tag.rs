@@ -49,13 +49,22 @@ impl<'a> Tag<'a> {
 }
 
 fn closing_bracket(bytes: &[u8], mut at: usize) -> Option<usize> {
+    let mut after_value = at;
     while bytes.get(at) != Some(&b'>') {
         at += memchr::memchr3(b'>', b'"', b'\'', &bytes[at..])?;
-        if bytes[at] != b'>' {
-            let opens_value = bytes[..at].trim_ascii_end().ends_with(b"=");
-            let value = opens_value.then(|| memchr::memchr(bytes[at], &bytes[at + 1..])).flatten();
-            at += value.map_or(1, |length| length + 2);
+        if bytes[at] == b'>' {
+            break;
         }
+        let is_opening = ends_with_name_and_sign(&bytes[after_value..at]);
+        let value = is_opening.then(|| memchr::memchr(bytes[at], &bytes[at + 1..])).flatten();
+        at += value.map_or(1, |length| length + 2);
+        after_value = value.map_or(after_value, |_| at);
     }
     Some(at)
+}
+
+/// A quotation mark opens a value after `name=`, but not inside an unquoted one: `href=find?q="`.
+fn ends_with_name_and_sign(before: &[u8]) -> bool {
+    let starts_name = |name: &[u8]| name.iter().rfind(|&&byte| byte == b'=' || byte <= b' ') != Some(&b'=');
+    before.trim_ascii_end().strip_suffix(b"=").is_some_and(starts_name)
 }
