@@ -1,6 +1,7 @@
 //! Records as people see them: the preview, and a page of HTML.
 
 mod css;
+mod deadline;
 mod heading;
 mod outline;
 mod page;

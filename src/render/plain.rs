@@ -1,5 +1,6 @@
 //! A body as text for a terminal.
 
+use super::deadline::Deadline;
 use super::outline::Outline;
 use crate::formats::{Body, html};
 
@@ -17,7 +18,8 @@ fn lay_out(html: &str, width: usize) -> Option<String> {
     let config =
         html2text::config::plain_no_decorate().link_footnotes(true).no_link_wrapping().unicode_strikeout(false);
     let config = config.raw_mode(Outline::of(html)?.has_layout_tables).no_table_borders();
-    let laid_out = config.string_from_read(html.as_bytes(), width.max(NARROWEST)).ok()?;
+    let config = config.add_agent_css("iframe, title, xml { display: none; }").ok()?;
+    let laid_out = config.string_from_read(Deadline::new(html), width.max(NARROWEST)).ok()?;
     // Spacer cells and empty paragraphs leave runs of blank lines.
     let mut text = String::with_capacity(laid_out.len());
     for line in laid_out.lines().map(str::trim_end) {

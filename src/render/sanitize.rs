@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::css;
+use super::deadline::Deadline;
 use super::outline::Outline;
 use super::pictures::Pictures;
 use crate::formats::Picture;
@@ -50,9 +51,9 @@ pub struct Sanitized {
     pub html: String,
 }
 
-/// `None` if the HTML is nested too deeply to parse.
+/// `None` if the HTML is nested too deeply, or takes too long to parse.
 pub fn sanitize(html: &str, pictures: &[Picture]) -> Option<Sanitized> {
-    let outline = Outline::of(html)?;
+    let outline = Outline::of(html).filter(|_| !is_slow_to_write(html))?;
     let pictures = Arc::new(Pictures::new(pictures));
     let style_sheet = outline.style_sheets.iter().map(|sheet| css::style_sheet(sheet, &pictures)).collect();
     let attributes = outline.body_tag.map(|tag| body_attributes(&tag, &pictures)).unwrap_or_default();
@@ -63,8 +64,17 @@ pub fn sanitize(html: &str, pictures: &[Picture]) -> Option<Sanitized> {
         .add_tag_attributes("a", ["name"])
         .url_schemes(LINK_SCHEMES.iter().copied().chain(["cid", "data", "file"]).collect())
         .attribute_filter(move |_, name, value| attribute(name, value, &pictures))
-        .clean(html);
+        .clean_from_reader(Deadline::new(html))
+        .ok()?;
     Some(Sanitized { style_sheet, html: format!("<{BODY_ELEMENT}{attributes}>{clean}</{BODY_ELEMENT}>") })
+}
+
+/// The serialiser searches the rest of a run of text again after each character that it may have to escape.
+fn is_slow_to_write(html: &str) -> bool {
+    const MOST_BYTES_SEARCHED: u64 = 1 << 35;
+    let cost =
+        |run: &str| (memchr::memchr2_iter(b'&', 0xC2, run.as_bytes()).count() as u64).saturating_mul(run.len() as u64);
+    html.split('<').map(cost).fold(0, u64::saturating_add) > MOST_BYTES_SEARCHED
 }
 
 fn attribute<'a>(name: &str, value: &'a str, pictures: &Pictures) -> Option<Cow<'a, str>> {

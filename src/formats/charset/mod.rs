@@ -117,7 +117,7 @@ fn decode_jis<'a>(bytes: &[u8]) -> Decoded<'a> {
 }
 
 /// Latin text in UTF-16 has a zero in nearly every other byte.
-fn utf16_by_zeros(bytes: &[u8]) -> Option<&'static Encoding> {
+pub fn utf16_by_zeros(bytes: &[u8]) -> Option<&'static Encoding> {
     let sample = &bytes[..bytes.len().min(128)];
     memchr::memchr(0, sample)?;
     let pairs = sample.as_chunks::<2>().0;

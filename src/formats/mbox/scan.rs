@@ -67,11 +67,12 @@ impl<W: Window> Scanner<W> {
         let view = self.finder.find(&view[lead_in..]).map_or(view, |at| &view[..=lead_in + at]);
         let head = Head::of_message(if line == Line::Prose { &[] } else { split_line(&view[lead_in..]).1 });
         let declared = declared_end(view, &head).filter(|_| !head.body.is_empty() || view.len() < VIEW);
+        let searched = start + view.len().saturating_sub(MARK.len()).max(lead_in) as u64;
         let mut entry = Entry { range: start..start, labels: flags::folders(&head), doubtful: None };
         let framed = declared.map(|end| self.frame_at(start.saturating_add(end))).transpose()?.flatten();
         self.at = match framed {
             Some(end) => end,
-            None => self.next_separator(start + lead_in as u64, line == Line::Patch, &mut entry.doubtful)?,
+            None => self.next_separator(searched, line == Line::Patch, &mut entry.doubtful)?,
         };
         entry.range.end = self.at;
         Ok(Some(entry))

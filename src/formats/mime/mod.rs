@@ -13,7 +13,7 @@ mod multipart;
 mod parameters;
 mod smime;
 mod text;
-mod transfer;
+pub(super) mod transfer;
 mod uuencode;
 mod versions;
 mod walk;
