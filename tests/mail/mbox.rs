@@ -101,6 +101,12 @@ fn lines_in_a_body_that_start_with_from_split_nothing() {
 }
 
 #[test]
+fn a_blank_line_between_a_separator_and_its_headers_hides_no_message() {
+    let messages = [message("One", "first"), format!("\n{}", message("Two", "second"))];
+    assert_eq!(originals(support::mbox(&messages)), messages);
+}
+
+#[test]
 fn a_separator_without_headers_is_reported() {
     let listed = Listed::of(support::mbox(&[message("One", "first"), "no headers\n".to_owned()]));
     assert!(matches!(&listed.found[..], [Found::Item { .. }, Found::Warning(text)] if text.contains("separator")));

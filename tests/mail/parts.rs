@@ -56,6 +56,12 @@ fn a_file_that_is_labelled_as_text_is_still_an_attachment() {
 }
 
 #[test]
+fn a_piece_of_a_split_message_says_that_it_was_not_read() {
+    let parsed = parse("Content-Type: message/partial; id=1; number=2\n\nQUJD\n");
+    assert_eq!((parsed.children.len(), parsed.problems()), (1, vec![ProblemCode::Unsupported]));
+}
+
+#[test]
 fn uuencoded_files_are_attachments() {
     let file = "begin 644 cat.txt\n#0V%T\n`\nend\n";
     let in_text = parse(format!("Subject: old\n\nbefore\n{file}begin 100 days from now\nafter\n"));

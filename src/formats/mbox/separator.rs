@@ -26,6 +26,7 @@ pub fn classify(bytes: &[u8]) -> Line {
     if has_ctime(line) {
         let headers = if after.starts_with(b">From ") { skip_lead_in(after) } else { after };
         return match split_name(headers) {
+            None if is_message(after) => Line::Separator,
             None => Line::Headless,
             Some(_) if line.ends_with(GIT_DATE) => Line::Patch,
             Some(_) => Line::Separator,

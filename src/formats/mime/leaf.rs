@@ -44,6 +44,12 @@ impl Walk<'_, '_> {
             part.bytes = Cow::default();
             part.problems.push(Problem::new(ProblemCode::Partial, "Apple Mail left it out of the message's file"));
         }
+        if media.is("message/partial") {
+            self.note(
+                ProblemCode::Unsupported,
+                "it is one piece of a message that was split, and pieces are not joined",
+            );
+        }
         let is_message = MESSAGES.iter().any(|own| media.is(own)) || position.is_in_digest && media.value.is_empty();
         let is_inline = !disposition.is("attachment") && (part.name.is_none() || position.is_alternative);
         let mut body = if is_inline && !is_message && is_body_text(media) && !is_document(&part.bytes) {
