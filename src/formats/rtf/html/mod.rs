@@ -10,6 +10,7 @@ use super::fonts::Fonts;
 use super::token::{Data, Token};
 use super::vocabulary::{Destination, link_target};
 use super::walk::{Scope, Sink, walk};
+use crate::formats::html::escape;
 use crate::formats::{Context, Picture};
 use blocks::Blocks;
 use style::{Characters, Colours, Paragraph};
@@ -131,7 +132,7 @@ impl Converter {
             story.line.extend(characters.script.map(|tag| format!("<{tag}>")));
             story.span = Some(characters);
         }
-        escape(text, &mut story.line);
+        story.line += &escape(text);
     }
 
     fn structure(&mut self, word: &[u8], parameter: Option<i32>) {
@@ -163,10 +164,8 @@ impl Converter {
     fn start_link(&mut self) {
         let target = link_target(&take(&mut self.instruction)).filter(|target| target.len() <= LONGEST_LINK);
         if let (Some(target), Some(field)) = (target, self.outer.last_mut()) {
-            let mut href = String::new();
-            escape(&target, &mut href);
             field.link = Some(self.links.len());
-            self.links.push(href);
+            self.links.push(escape(&target));
         }
     }
 
@@ -198,7 +197,7 @@ impl Sink for Converter {
     fn text(&mut self, text: &str, scope: &Scope, fonts: &Fonts) {
         match scope.destination {
             Destination::Body | Destination::Inset if !scope.is_hidden => self.write(text, scope, fonts),
-            Destination::ListMarker => escape(text, &mut self.story().marker),
+            Destination::ListMarker => self.story().marker += &escape(text),
             Destination::FieldInstruction => self.instruction.push_str(text),
             Destination::ColourTable => self.colours.text(text),
             _ => {}
@@ -234,17 +233,5 @@ impl Sink for Converter {
 
     fn close(&mut self) {
         self.formatting = self.outer.pop().unwrap_or_default();
-    }
-}
-
-fn escape(text: &str, html: &mut String) {
-    for letter in text.chars() {
-        match letter {
-            '&' => html.push_str("&amp;"),
-            '<' => html.push_str("&lt;"),
-            '>' => html.push_str("&gt;"),
-            '"' => html.push_str("&quot;"),
-            _ => html.push(letter),
-        }
     }
 }
