@@ -8,6 +8,7 @@ mod compound;
 mod item;
 pub mod mapi;
 mod msg;
+pub mod pst;
 mod tnef;
 
 pub use msg::{is_msg, parse as parse_msg, write as write_msg};
