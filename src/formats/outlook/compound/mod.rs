@@ -8,6 +8,7 @@ mod write;
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::fmt;
 
 pub use read::Compound;
 pub use write::write;
@@ -77,6 +78,12 @@ impl Name {
             let mut orders = differing.map(|(&one, &other)| upper(one).cmp(&upper(other)));
             orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
         })
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&String::from_utf16_lossy(self.units()))
     }
 }
 

@@ -1,8 +1,5 @@
 //! An item's body, from plain text, HTML or compressed RTF.
 
-use encoding_rs::Encoding;
-use memchr::memmem;
-
 use super::{Item, code_page};
 use crate::formats::outlook::mapi::{Type, keys};
 use crate::formats::{Body, Picture, charset, html, mime, rtf};
@@ -33,7 +30,9 @@ impl Item<'_> {
             Some(html) => Body { html: Some(html), ..Body::default() },
             None => self.rtf().map(|rtf| rtf::body(&rtf, self.context)).unwrap_or_default(),
         };
-        body.text = self.body_text();
+        if body.html.is_none() || self.text(&keys::BODY).is_some() {
+            body.text = self.body_text();
+        }
         for attachment in &self.message.attachments {
             if let Some(content_id) = self.content_id(attachment)
                 && let Some(bytes) = attachment.properties.bytes(&keys::ATTACH_DATA)
@@ -67,8 +66,10 @@ impl Item<'_> {
         }
         // An override is meant for the old code pages, and must not spoil UTF-8 beside them.
         let forced = self.context.forced_codepage.filter(|_| simdutf8::basic::from_utf8(bytes).is_err());
-        let declared =
-            || code_page::numbered(self.properties, &keys::INTERNET_CODEPAGE).or_else(|| meta_charset(bytes));
+        let declared = || {
+            code_page::numbered(self.properties, &keys::INTERNET_CODEPAGE)
+                .or_else(|| charset::encoding_named(html::declared_charset(bytes)?))
+        };
         Some(self.decode_in(forced.or_else(declared), Type::STRING8.unterminated(bytes)))
     }
 
@@ -93,12 +94,4 @@ fn fuller(plain: String, formatted: String) -> String {
     } else {
         format!("{plain}\n{formatted}")
     }
-}
-
-fn meta_charset(html: &[u8]) -> Option<&'static Encoding> {
-    let head = html[..html.len().min(2048)].to_ascii_lowercase();
-    let rest = &head[memmem::find(&head, b"charset=")? + "charset=".len()..];
-    let mut words = rest.split(|byte| !byte.is_ascii_alphanumeric() && !b"-_".contains(byte));
-    let name = str::from_utf8(words.find(|word| !word.is_empty())?).ok()?;
-    charset::encoding_named(name).map(Encoding::output_encoding)
 }

@@ -6,12 +6,9 @@ use memchr::memmem;
 
 use super::Item;
 use crate::formats::outlook::bytes::Cursor;
-use crate::formats::outlook::mapi::keys::{self, PartyKeys};
+use crate::formats::outlook::mapi::keys::{self, ONE_OFF_PROVIDER, PartyKeys};
 use crate::formats::outlook::mapi::{Properties, Type};
 use crate::model::{Fields, Party, Role};
-
-/// Marks an entry id that spells out a name and an address (MS-OXCDATA 2.2.5.1).
-const ONE_OFF_PROVIDER: [u8; 16] = 0x812B_1FA4_BEA3_1019_9D6E_00DD_010F_5402_u128.to_be_bytes();
 
 impl Item<'_> {
     /// `headers` are the fields of its transport headers.

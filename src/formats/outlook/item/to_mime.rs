@@ -6,8 +6,8 @@ use jiff::tz::TimeZone;
 
 use super::Item;
 use super::mime_header::{addresses, bracketed, field, with_file_name, words};
-use crate::formats::Body;
 use crate::formats::outlook::mapi::{Attachment, Object, keys};
+use crate::formats::{Body, html};
 use crate::model::{Digest, Field, FieldGroup, Fields, Role, Wrapping, document_date};
 
 const OCTETS: &str = "application/octet-stream";
@@ -75,12 +75,12 @@ impl Item<'_> {
 
     fn mime_content(&self, fields: &Fields) -> Vec<u8> {
         let Body { html, text, pictures } = self.body();
+        let text = if text.is_empty() { self.body_text() } else { text };
         let details = self.details(fields);
         let mut forms = vec![leaf("text/plain; charset=utf-8", (details.clone() + &text).replace('\n', "\r\n"), &[])];
         let mut shown: HashSet<_> = pictures.iter().map(|picture| picture.content_id.clone()).collect();
         if let Some(html) = html {
-            let escaped = details.replace('&', "&amp;").replace('<', "&lt;");
-            let html = if details.is_empty() { html } else { with_preface(&html, &escaped) };
+            let html = if details.is_empty() { html } else { with_preface(&html, &html::from_text(&details)) };
             let mut related = vec![leaf("text/html; charset=utf-8", html, &[])];
             let named: Vec<_> = self.message.attachments.iter().map(|file| (self.content_id(file), file)).collect();
             for picture in &pictures {
@@ -151,7 +151,7 @@ fn media_type(attachment: &Attachment) -> String {
 fn with_preface(html: &str, preface: &str) -> String {
     let body = html.to_ascii_lowercase().find("<body");
     let (head, rest) = html.split_at(body.and_then(|at| Some(at + html[at..].find('>')? + 1)).unwrap_or(0));
-    format!("{head}<pre>{preface}</pre>{rest}")
+    format!("{head}{preface}{rest}")
 }
 
 fn leaf(media_type: &str, content: impl AsRef<[u8]>, header: &[u8]) -> Vec<u8> {

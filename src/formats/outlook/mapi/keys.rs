@@ -20,6 +20,9 @@ pub const SET_LOG: [u8; 16] = ole_guid(0x0006_200A);
 /// Our own set, for properties whose name the file does not give.
 pub const SET_UNNAMED: [u8; 16] = *b"mailkeep.unnamed";
 
+/// Marks an entry id that spells out a name and an address (MS-OXCDATA 2.2.5.1).
+pub const ONE_OFF_PROVIDER: [u8; 16] = 0x812B_1FA4_BEA3_1019_9D6E_00DD_010F_5402_u128.to_be_bytes();
+
 pub const IMPORTANCE: Key = Key::Id(0x0017);
 pub const MESSAGE_CLASS: Key = Key::Id(0x001A);
 pub const SENSITIVITY: Key = Key::Id(0x0036);
