@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Item, declared_encoding};
 use crate::formats::outlook::mapi::{Attachment, Message, Object, keys};
 use crate::formats::outlook::msg;
-use crate::formats::{Format, Part, Parts, charset};
+use crate::formats::{Format, Part, Parts};
 use crate::model::{Field, Fields, Placement, Problem, ProblemCode};
 
 impl Item<'_> {
@@ -70,7 +70,7 @@ impl Item<'_> {
     /// An embedded message as a file of its own. If it names no code page, it is in its parent's.
     fn standalone(&self, message: &Message) -> Vec<u8> {
         let inherited = declared_encoding(self.properties).filter(|_| declared_encoding(&message.properties).is_none());
-        let Some(number) = inherited.and_then(charset::code_page) else { return msg::write(message) };
+        let Some(number) = inherited.and_then(codepage::from_encoding) else { return msg::write(message) };
         let mut message = message.clone();
         message.properties.set(keys::MESSAGE_CODEPAGE, i32::from(number));
         msg::write(&message)

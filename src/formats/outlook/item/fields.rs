@@ -2,7 +2,7 @@
 
 use super::{Item, code_page};
 use crate::formats::outlook::mapi::{Type, keys};
-use crate::formats::{charset, mime};
+use crate::formats::mime;
 use crate::model::{Field, Fields, Kind, Party};
 
 const READ: i64 = 0x1;
@@ -96,9 +96,9 @@ impl Item<'_> {
             numbers.into_iter().flatten().find_map(|number| u16::try_from(number).ok().filter(|&number| number != 0))
         };
         if self.properties.iter().any(|(_, value)| value.kind == Type::STRING8) {
-            self.encoding.and_then(charset::code_page).or_else(named)
+            self.encoding.and_then(codepage::from_encoding).or_else(named)
         } else {
-            named().or_else(|| code_page::declared_encoding(self.properties).and_then(charset::code_page))
+            named().or_else(|| code_page::declared_encoding(self.properties).and_then(codepage::from_encoding))
         }
     }
 
