@@ -1,25 +1,60 @@
 //! Documents: their text, their properties and the files embedded in them.
 
+mod access;
 mod binary;
+mod cards;
+mod cells;
+mod crypto;
 mod local_headers;
+mod ole;
+mod output;
+mod package;
+mod pdf;
+mod plain;
 pub(super) mod signature;
+mod xml;
 
-use super::{Body, Context, Format, Parts, Reading, charset, html, rtf};
+use super::{Body, Context, Format, Parts, Reading, rtf};
 use crate::model::ProblemCode;
+use output::Output;
 
 /// Reads any file that is neither mail nor a container.
 pub fn read(format: Format, bytes: &[u8], context: &Context, parts: &mut Parts) -> Reading {
-    let text = || charset::decode(bytes, context.charset, context.codepage).text;
-    match format {
-        Format::Text | Format::Xml => Reading { text: text().into_owned(), ..Reading::default() },
-        Format::Html => Reading { text: html::to_text(&text()), ..Reading::default() },
-        Format::Rtf => rtf::read(bytes, context, parts),
-        _ if format.is_picture() => Reading::failed(ProblemCode::NoText, "it is a picture"),
-        _ if format.is_recording() => Reading::failed(ProblemCode::NoText, "it is sound or video"),
-        _ => Reading::failed(ProblemCode::Unsupported, "mailkeep has no reader for this format"),
-    }
+    let reader: fn(&[u8], &mut Output) = match format {
+        _ if bytes.is_empty() => return Reading::default(),
+        Format::Text | Format::Csv | Format::Xml | Format::Html => return plain::read(format, bytes, context),
+        Format::ICalendar | Format::VCard => return cards::read(bytes, context, parts),
+        Format::Rtf => return rtf::read(bytes, context, parts),
+        Format::Pdf => pdf::read,
+        Format::Mdb | Format::Accdb => access::read,
+        _ if format.is_legacy_office() => ole::read,
+        _ if format.is_office_xml() => package::read_office_xml,
+        _ if format.is_open_document() => package::read_open_document,
+        _ => return unread(format),
+    };
+    let mut out = Output::new(bytes.len(), context, parts);
+    reader(bytes, &mut out);
+    out.finish()
 }
 
-pub fn body(_format: Format, _bytes: &[u8], _context: &Context) -> Option<Body> {
-    None
+fn unread(format: Format) -> Reading {
+    let (code, reason) = match format {
+        _ if format.is_picture() => (ProblemCode::NoText, "it is a picture"),
+        _ if format.is_recording() => (ProblemCode::NoText, "it is sound or video"),
+        Format::Nsf => (ProblemCode::Unsupported, "mailkeep has no reader for Lotus Notes databases"),
+        Format::Sqlite => (ProblemCode::Unsupported, "mailkeep has no reader for SQLite databases"),
+        Format::Exe | Format::Elf | Format::MachO => (ProblemCode::Unsupported, "it is a program"),
+        _ => (ProblemCode::Unsupported, "its content is in no format that mailkeep knows"),
+    };
+    Reading::failed(code, reason)
+}
+
+/// The formatted body of the documents that have one.
+pub fn body(format: Format, bytes: &[u8], context: &Context) -> Option<Body> {
+    match format {
+        Format::Html => Some(plain::html_body(bytes, context)),
+        Format::Rtf => Some(rtf::body(bytes, context)),
+        Format::ICalendar | Format::VCard => Some(cards::body(bytes, context)),
+        _ => None,
+    }
 }

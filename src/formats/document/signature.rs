@@ -6,6 +6,7 @@ use memchr::memmem;
 use super::binary::{slice_at, u32_at};
 use super::local_headers;
 use crate::formats::Format::{self, *};
+use crate::formats::charset;
 
 pub const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
 
@@ -143,17 +144,11 @@ fn is_pdf_after_junk(head: &[u8]) -> bool {
 
 /// The byte order of UTF-16 text, from its mark or else from the zeros that Latin letters have.
 pub fn utf16_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    let units = bytes[..bytes.len().min(512)].as_chunks::<2>().0;
-    let mostly = |is_latin: fn(&&[u8; 2]) -> bool| {
-        units.len() >= 4 && units.iter().filter(is_latin).count() * 3 > units.len() * 2
-    };
     match bytes {
         _ if utf32_order(bytes).is_some() => None,
         [0xFF, 0xFE, ..] => Some(UTF_16LE),
         [0xFE, 0xFF, ..] => Some(UTF_16BE),
-        _ if mostly(|unit| matches!(unit, [1..=255, 0])) => Some(UTF_16LE),
-        _ if mostly(|unit| matches!(unit, [0, 1..=255])) => Some(UTF_16BE),
-        _ => None,
+        _ => charset::utf16_by_zeros(bytes),
     }
 }
 
