@@ -124,6 +124,23 @@ fn a_wrong_password_never_passes_for_the_right_one() {
 }
 
 #[test]
+fn a_zip_password_is_tried_in_the_code_pages_of_windows() {
+    for spelling in [&b"Gr\xC3\xBC\xC3\x9Fe"[..], b"Gr\xFC\xDFe", b"Gr\x81\xE1e"] {
+        let bytes = zip_with(&[("a.txt", b"heron")], zip_options().with_deprecated_encryption(spelling).unwrap());
+        assert_eq!(&*read_with_passwords(&bytes, &["Grüße".to_owned()]).1[0].bytes, b"heron");
+    }
+}
+
+#[test]
+fn a_method_without_a_decoder_is_unsupported_rather_than_corrupt() {
+    const PPMD: u8 = 98;
+    let mut bytes = stored_zip(&[("a.txt", b"heron")]);
+    let central = memchr::memmem::find(&bytes, b"PK\x01\x02").unwrap();
+    (bytes[8], bytes[central + 10]) = (PPMD, PPMD);
+    assert_eq!(codes(&read(&bytes).1), [Some(ProblemCode::Unsupported)]);
+}
+
+#[test]
 fn a_member_cannot_grow_past_its_declared_size() {
     let (_, parts) = read(&raw_zip(&[(b"liar", &deflated_zeros(64).0, 100, 0)]));
     assert_eq!((parts[0].bytes.len(), codes(&parts)), (100, vec![Some(ProblemCode::Limit)]));

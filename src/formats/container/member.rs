@@ -94,6 +94,9 @@ pub fn problem_of(error: io::Error) -> Problem {
     match error.downcast::<Carried>() {
         Ok(Carried(problem)) => problem,
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => cut_short(),
+        Err(error) if error.kind() == io::ErrorKind::Unsupported => {
+            Problem::new(ProblemCode::Unsupported, format!("mailkeep cannot unpack it: {error}"))
+        }
         Err(error) => Problem::new(ProblemCode::Corrupt, format!("it is damaged: {error}")),
     }
 }
@@ -102,7 +105,7 @@ pub fn cut_short() -> Problem {
     Problem::new(ProblemCode::Corrupt, "it is cut short")
 }
 
-pub fn locked(passwords: &[String]) -> Problem {
+pub fn locked<Password>(passwords: &[Password]) -> Problem {
     let reason = if passwords.is_empty() { "no password was given" } else { "none of the passwords opens it" };
     Problem::new(ProblemCode::Encrypted, format!("it is encrypted, and {reason}"))
 }

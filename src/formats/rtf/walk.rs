@@ -176,6 +176,8 @@ impl<S: Sink> Walk<'_, S> {
             (_, 0xD800..0xDC00) => return self.high_surrogate = Some(unit),
             (Some(high), 0xDC00..0xE000) => char::decode_utf16([high, unit]).next().and_then(Result::ok),
             (_, 0) => return,
+            // The bullets of Symbol and Wingdings, as private characters that no other font has.
+            (_, 0xF0B7 | 0xF0A7) => Some('•'),
             _ => char::from_u32(unit.into()),
         };
         self.emit(letter.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut [0; 4]));

@@ -18,7 +18,7 @@ pub struct ZipContent<'a> {
     pub entry: &'a Entry,
     pub data_start: u64,
     /// The last that worked comes first.
-    pub passwords: &'a mut Vec<String>,
+    pub passwords: &'a mut [Vec<u8>],
     /// What the zip crate's reader borrows.
     pub record: Option<Box<dyn BufRead + 'a>>,
 }
@@ -80,7 +80,7 @@ impl Content for ZipContent<'_> {
                 }
                 let record = self.header_and_data();
                 let password = self.passwords.first().filter(|_| self.entry.is_encrypted());
-                decode(self.record.insert(record), self.entry, password.map(String::as_str))
+                decode(self.record.insert(record), self.entry, password.map(Vec::as_slice))
             }
         }
     }
@@ -89,10 +89,9 @@ impl Content for ZipContent<'_> {
 fn decode<'r>(
     record: &'r mut impl Read,
     entry: &Entry,
-    password: Option<&'r str>,
+    password: Option<&'r [u8]>,
 ) -> Result<Box<dyn Read + 'r>, Problem> {
-    let mut options =
-        ZipReadOptions::new().password(password.map(str::as_bytes)).override_compressed_size(entry.packed_size);
+    let mut options = ZipReadOptions::new().password(password).override_compressed_size(entry.packed_size);
     if let Some((size, crc)) = entry.content {
         options = options.override_uncompressed_size(size).override_crc(crc);
     }

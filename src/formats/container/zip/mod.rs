@@ -8,7 +8,7 @@ use super::input::read_array;
 use super::member::problem_of;
 use super::names::Names;
 use super::{Input, Member, MemberKind, Visit};
-use crate::formats::Context;
+use crate::formats::{Context, charset};
 use crate::model::{Problem, ProblemCode};
 use content::ZipContent;
 use entry::Entry;
@@ -21,7 +21,7 @@ pub fn unpack(input: &Input, context: &Context, visit: &mut Visit) -> Result<(),
     let mut entries = directory.unwrap_or_else(|| listing::scan(input));
     entries.sort_by_key(|entry| entry.start);
     let names = Names::new(entries.iter().map(|entry| &entry.name[..]), context.codepage);
-    let mut passwords = context.passwords.to_vec();
+    let mut passwords = password_spellings(context);
     let mut taken_up_to = 0;
     for entry in &entries {
         if entry.start < taken_up_to {
@@ -57,4 +57,17 @@ fn describe(entry: &Entry, names: &Names, input: &Input) -> Member {
         modified: entry.modified,
         placement: None,
     }
+}
+
+/// ZIP does not say how a password becomes bytes, and Windows programs use a code page.
+fn password_spellings(context: &Context) -> Vec<Vec<u8>> {
+    let mut spellings: Vec<_> = context.passwords.iter().map(|password| password.as_bytes().to_vec()).collect();
+    for password in context.passwords.iter().filter(|password| !password.is_ascii()) {
+        let (in_windows, _, is_lossy) = context.codepage.unwrap_or(encoding_rs::WINDOWS_1252).encode(password);
+        spellings.extend((!is_lossy).then(|| in_windows.into_owned()));
+        let in_dos =
+            |letter| (0..=u8::MAX).find(|&byte| charset::decode(&[byte], Some("850"), None).text.starts_with(letter));
+        spellings.extend(password.chars().map(in_dos).collect::<Option<Vec<u8>>>());
+    }
+    spellings
 }

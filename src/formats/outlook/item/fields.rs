@@ -1,8 +1,8 @@
 //! The fields that items of every class have.
 
 use super::{Item, code_page};
-use crate::formats::outlook::mapi::{Type, keys};
 use crate::formats::mime;
+use crate::formats::outlook::mapi::{Type, keys};
 use crate::model::{Field, Fields, Kind, Party};
 
 const READ: i64 = 0x1;
