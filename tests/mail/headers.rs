@@ -24,6 +24,15 @@ fn addresses_are_read_in_every_form() {
         ("Al <@relay,@other:l@example.org>", "Al <l@example.org>"),
         ("\"Al :( <l@example.org>", "Al :( <l@example.org>"),
         ("=?utf-8?Q?L=C3=A9e,_Al?= <l@example.org>", "Lée, Al <l@example.org>"),
+        ("Al \"Bo\" Lee <l@example.org>", "Al Bo Lee <l@example.org>"),
+        ("\"ACME\\lee\" <l@example.org>", "ACME\\lee <l@example.org>"),
+        ("al@example.org\n (home) <l@example.org>", "al@example.org (home) <l@example.org>"),
+        ("Al <a@example.org> Bo <b@example.org>", "Al <a@example.org>; Bo <b@example.org>"),
+        ("Al <Sales> <<l@example.org>>", "Al  Sales <l@example.org>"),
+        ("Al <a@example.org, b@example.org", "Al <a@example.org>; b@example.org"),
+        ("Re: Al <mailto:l@example.org>", "Re: Al <l@example.org>"),
+        ("=?UTF-8?Q?Ren=E9e_Martin?= <r@example.org>", "Renée Martin <r@example.org>"),
+        ("=?utf-8?Q?L=C3?=\n =?utf-8?Q?=A9e?= <l@example.org>", "Lée <l@example.org>"),
         ("\"=?utf-8?B?TMOpZQ==?=\" <l@example.org>", "Lée <l@example.org>"),
     ];
     for (value, parties) in cases {

@@ -1,29 +1,32 @@
 //! Character references.
 
-use html5gum::{Token, Tokenizer};
+use std::borrow::Cow;
+
+use encoding_rs::WINDOWS_1252;
+use mail_parser::decoders::html::add_html_token;
 
 const LONGEST: usize = 34;
 
 /// Appends what the reference at the start of `rest` stands for, and returns its length.
 pub fn push_reference(rest: &str, out: &mut String) -> usize {
     let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'#';
-    let name = &rest[1..1 + rest.as_bytes()[1..].iter().take(LONGEST).take_while(is_name).count()];
-    let length = 1 + name.len() + usize::from(rest[1 + name.len()..].starts_with(';'));
-    match common(name) {
-        Some('\u{A0}') => out.push(' '),
+    let end = 1 + rest.as_bytes()[1..].iter().take(LONGEST).take_while(is_name).count();
+    let (is_closed, start) = (rest[end..].starts_with(';'), out.len());
+    let written = &rest[..end + usize::from(is_closed)];
+    let closed = if is_closed { Cow::Borrowed(written) } else { format!("{written};").into() };
+    add_html_token(out, closed.as_bytes(), false);
+    let letter = out[start..].parse::<char>();
+    out.truncate(start);
+    match letter {
+        Ok('\u{A0}') => out.push(' '),
         // A soft hyphen is inside a word.
-        Some('\u{AD}') => {}
-        Some(letter) => out.push(letter),
-        None if name.len() < 2 => out.push_str(&rest[..length]),
-        None => {
-            for token in Tokenizer::new(&rest[..length]).flatten() {
-                if let Token::String(text) = token {
-                    out.push_str(&String::from_utf8_lossy(&text.value));
-                }
-            }
-        }
+        Ok('\u{AD}' | '\0') => {}
+        Ok(code @ '\u{80}'..='\u{9F}') => *out += &WINDOWS_1252.decode_without_bom_handling(&[code as u8]).0,
+        // Of the names, only those of Latin-1 may go without their semicolon.
+        Ok(letter) if is_closed || letter <= 'ÿ' || written.starts_with("&#") => out.push(letter),
+        _ => out.push_str(written),
     }
-    length
+    written.len()
 }
 
 /// Appends an attribute's value. Only a semicolon ends a reference there: `?a=1&copy=2` holds none.
@@ -40,21 +43,4 @@ pub fn push_attribute(mut value: &str, out: &mut String) {
         }
     }
     out.push_str(value);
-}
-
-/// The references that need no tokenizer, which are nearly all.
-fn common(name: &str) -> Option<char> {
-    let code = match name {
-        "nbsp" => 0xA0,
-        "shy" => 0xAD,
-        "amp" => return Some('&'),
-        "lt" => return Some('<'),
-        "gt" => return Some('>'),
-        "quot" => return Some('"'),
-        _ => match name.strip_prefix('#')? {
-            digits if digits.starts_with(['x', 'X']) => u32::from_str_radix(&digits[1..], 16).ok()?,
-            digits => digits.parse().ok()?,
-        },
-    };
-    char::from_u32(code).filter(|letter| !letter.is_control())
 }

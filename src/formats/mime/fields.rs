@@ -1,16 +1,15 @@
 //! The fields that a message's headers give.
 
+use std::borrow::Cow;
+
+use mail_parser::parsers::MessageStream;
+use mail_parser::parsers::fields::thread::thread_name;
+
 use super::bytes::starts_like;
 use super::head::{Head, Name};
 use super::words::Decoder;
 use super::{address, date, transfer};
 use crate::model::{Field, Fields, Party, Role, Time};
-
-/// `Re` and `Fwd`, in the languages that translate them.
-const REPLY_PREFIXES: &[&str] = &[
-    "re", "fw", "fwd", "aw", "wg", "sv", "vs", "vb", "tr", "rv", "res", "enc", "odp", "antw", "r", "i", "回复", "答复",
-    "转发",
-];
 
 pub fn from_headers(head: &Head, decoder: &mut Decoder) -> Fields {
     let mut fields = Fields::default();
@@ -20,18 +19,18 @@ pub fn from_headers(head: &Head, decoder: &mut Decoder) -> Fields {
     }
     let mut text = |name| head.get(name).map(|value| decoder.header(value));
     let subject = text(Name::Subject);
-    let topic = text(Name::ThreadTopic).or_else(|| subject.as_deref().map(|subject| topic_of(subject).to_owned()));
+    let topic = text(Name::ThreadTopic).or_else(|| subject.as_deref().map(|subject| thread_name(subject).to_owned()));
     let keywords = text(Name::Keywords);
+    let identifiers_in = |name| head.all(name).flat_map(|value| identifiers(value, decoder));
     fields.set_some(Field::MailSubject, subject);
     fields.set_some(Field::SentOn, head.all(Name::Date).find_map(date::parse));
     fields.set_some(Field::DeliveryTime, delivery_time(head));
     fields.set_some(Field::Priority, priority(head));
-    fields.set_some(Field::MessageID, head.get(Name::MessageId).map(|value| message_id(value, decoder)));
+    fields.set_some(Field::MessageID, identifiers_in(Name::MessageId).next());
     fields.set_some(Field::ConversationIndex, head.get(Name::ThreadIndex).map(conversation_index));
     fields.set_some(Field::ConversationTopic, topic);
-    fields.set_some(Field::InReplyTo, head.get(Name::InReplyTo).map(|value| message_id(value, decoder)));
-    fields
-        .set_list(Field::References, head.all(Name::References).flat_map(bracketed).map(|id| identifier(id, decoder)));
+    fields.set_some(Field::InReplyTo, identifiers_in(Name::InReplyTo).next());
+    fields.set_list(Field::References, identifiers_in(Name::References));
     let mut reply_to = Vec::new();
     head.all(Name::ReplyTo).for_each(|value| address::parse(value, Role::To, decoder, &mut reply_to));
     fields.set_list(Field::ReplyTo, reply_to.iter().map(Party::to_string));
@@ -72,32 +71,12 @@ fn conversation_index(value: &[u8]) -> String {
     hex::encode_upper(bytes)
 }
 
-fn topic_of(mut subject: &str) -> &str {
-    while let Some((prefix, rest)) = subject.split_once(':') {
-        // `Re[2]:` counts the replies.
-        let prefix = prefix.trim_end_matches(|letter: char| letter.is_ascii_digit() || " []".contains(letter));
-        if !REPLY_PREFIXES.iter().any(|own| own.eq_ignore_ascii_case(prefix)) {
-            break;
-        }
-        subject = rest.trim_start();
-    }
-    subject
-}
-
-fn message_id(value: &[u8], decoder: &Decoder) -> String {
-    identifier(bracketed(value).next().unwrap_or(value), decoder)
-}
-
-/// What stands between each pair of angle brackets.
-fn bracketed(value: &[u8]) -> impl Iterator<Item = &[u8]> {
-    memchr::memchr_iter(b'<', value).filter_map(|at| {
-        let rest = &value[at + 1..];
-        Some(&rest[..memchr::memchr2(b'>', b'<', rest).unwrap_or(rest.len())]).filter(|id| !id.is_empty())
-    })
-}
-
-/// A long identifier may have been folded.
-fn identifier(bytes: &[u8], decoder: &Decoder) -> String {
-    let text = decoder.raw(bytes);
-    if text.contains('\n') { text.split_ascii_whitespace().collect() } else { text.into_owned() }
+/// The identifiers in angle brackets, or else the whole value. A long one may have been folded.
+fn identifiers(value: &[u8], decoder: &Decoder) -> Vec<String> {
+    let mut line = decoder.raw(value).into_owned();
+    line.push_str(if line.rfind('<') > line.rfind('>') { ">\n" } else { "\n" });
+    let found = MessageStream::new(line.as_bytes()).parse_id();
+    let unfolded =
+        |id: &Cow<str>| if id.contains('\n') { id.split_ascii_whitespace().collect() } else { id.to_string() };
+    found.as_text_list().unwrap_or_default().iter().map(unfolded).collect()
 }
