@@ -1,6 +1,6 @@
 //! The encodings of data blocks (MS-PST 5.1 and 5.2). They need no key, and a store's password plays no part.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::FromRepr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::FromRepr, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
 #[repr(u8)]
 pub enum Cipher {
@@ -28,10 +28,33 @@ impl Cipher {
 }
 
 fn permute(table: &[u8; 256], bytes: &mut [u8]) {
-    // Eight at a time, so that the look-ups overlap.
-    let (words, rest) = bytes.as_chunks_mut::<8>();
-    words.iter_mut().for_each(|word| *word = word.map(|byte| table[usize::from(byte)]));
-    rest.iter_mut().for_each(|byte| *byte = table[usize::from(*byte)]);
+    #[cfg(target_arch = "x86_64")]
+    let bytes = match is_x86_feature_detected!("avx512vbmi") {
+        // SAFETY: the processor has the feature.
+        true => unsafe { permute_in_registers(table, bytes) },
+        false => bytes,
+    };
+    bytes.iter_mut().for_each(|byte| *byte = table[usize::from(*byte)]);
+}
+
+/// Looks up 64 bytes at a time, and returns the rest. Byte by byte, this is a third of the time that reading takes.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512vbmi")]
+fn permute_in_registers<'b>(table: &[u8; 256], bytes: &'b mut [u8]) -> &'b mut [u8] {
+    use std::arch::x86_64::*;
+    use std::mem::transmute;
+
+    // SAFETY, here and below: bytes and registers are of the same size, and any bits are valid for both.
+    let [first, second, third, fourth] = unsafe { transmute::<[u8; 256], [__m512i; 4]>(*table) };
+    let (runs, rest) = bytes.as_chunks_mut::<64>();
+    for run in runs {
+        let indexes = unsafe { transmute::<[u8; 64], __m512i>(*run) };
+        let low = _mm512_permutex2var_epi8(first, indexes, second);
+        let high = _mm512_permutex2var_epi8(third, indexes, fourth);
+        let found = _mm512_mask_blend_epi8(_mm512_movepi8_mask(indexes), low, high);
+        *run = unsafe { transmute::<__m512i, [u8; 64]>(found) };
+    }
+    rest
 }
 
 /// It is its own inverse.
