@@ -49,6 +49,7 @@ fn main() -> anyhow::Result<()> {
         return timing::read_all(&arguments.read.unwrap_or_default(), arguments.threads.get());
     };
     let is_ost = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ost"));
+    anyhow::ensure!(dir.is_dir(), "{} is no directory", dir.display());
     let file = File::create(&path).with_context(|| format!("cannot create {}", path.display()))?;
     let mut out = BufWriter::with_capacity(1 << 20, file);
     let format = Format { layout: arguments.layout, cipher: arguments.cipher, is_ost };

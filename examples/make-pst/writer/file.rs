@@ -4,8 +4,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use flate2::Compression;
 use flate2::read::ZlibEncoder;
-use mailkeep::formats::outlook::pst::layout::{is_internal, signature};
-use mailkeep::formats::outlook::pst::{Layout, Tree, checksum};
+use mailkeep::formats::outlook::pst::layout::signature;
+use mailkeep::formats::outlook::pst::{Cipher, Layout, Tree, checksum};
 
 use super::Format;
 use super::tree::{Link, TreeWriter};
@@ -19,6 +19,14 @@ pub struct Node {
     pub id: u32,
     pub data: u64,
     pub subnodes: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Internal,
+    Data,
+    /// Data that is compressed if that makes it smaller.
+    Compressed,
 }
 
 pub struct File<'o> {
@@ -49,7 +57,11 @@ impl<'o> File<'o> {
 
     /// Writes each piece as a block, and the tree above them if there are several.
     pub fn data<'p>(&mut self, pieces: impl IntoIterator<Item = &'p [u8]>) -> io::Result<u64> {
-        let blocks = pieces.into_iter().map(|piece| Ok((self.block(piece, false)?, piece.len())));
+        let pieces = Vec::from_iter(pieces);
+        // In a tree of blocks, pffexport decodes only as many bytes of a block as it had when compressed.
+        let may_compress = pieces.len() == 1 || self.format.cipher == Cipher::None;
+        let kind = if self.format.layout == Layout::Wide && may_compress { Kind::Compressed } else { Kind::Data };
+        let blocks = pieces.into_iter().map(|piece| Ok((self.block(piece, kind)?, piece.len())));
         let mut blocks = blocks.collect::<io::Result<Vec<_>>>()?;
         for level in 1.. {
             if blocks.len() <= 1 {
@@ -59,7 +71,7 @@ impl<'o> File<'o> {
                 let size: usize = group.iter().map(|(_, size)| size).sum();
                 let ids = self.words(group.iter().map(|(id, _)| *id));
                 let list = [&[1, level][..], &(group.len() as u16).to_le_bytes(), &(size as u32).to_le_bytes(), &ids];
-                Ok((self.block(&list.concat(), true)?, size))
+                Ok((self.block(&list.concat(), Kind::Internal)?, size))
             });
             blocks = groups.collect::<io::Result<_>>()?;
         }
@@ -74,23 +86,23 @@ impl<'o> File<'o> {
         for group in nodes.chunks((self.block_room() - width) / (3 * width)) {
             let entries = group.iter().flat_map(|node| [node.id.into(), node.data, node.subnodes]);
             let list = self.words([header(0, group.len())].into_iter().chain(entries));
-            leaves.push([group[0].id.into(), self.block(&list, true)?]);
+            leaves.push([group[0].id.into(), self.block(&list, Kind::Internal)?]);
         }
         match leaves[..] {
             [] => Ok(0),
             [[_, id]] => Ok(id),
-            _ => self.block(&self.words([header(1, leaves.len())].into_iter().chain(leaves.concat())), true),
+            _ => self.block(&self.words([header(1, leaves.len())].into_iter().chain(leaves.concat())), Kind::Internal),
         }
     }
 
-    fn block(&mut self, data: &[u8], internal: bool) -> io::Result<u64> {
-        let (layout, id) = (self.format.layout, self.next_block + if internal { 2 } else { 0 });
+    fn block(&mut self, data: &[u8], kind: Kind) -> io::Result<u64> {
+        let (layout, id) = (self.format.layout, self.next_block + if kind == Kind::Internal { 2 } else { 0 });
         self.next_block += 4;
         let mut bytes = data.to_vec();
-        if !is_internal(id) {
+        if kind != Kind::Internal {
             self.format.cipher.encode(id, &mut bytes);
         }
-        if layout == Layout::Wide && !internal {
+        if kind == Kind::Compressed {
             let mut packed = Vec::new();
             ZlibEncoder::new(&bytes[..], Compression::fast()).read_to_end(&mut packed)?;
             if packed.len() < bytes.len() {

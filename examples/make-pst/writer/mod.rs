@@ -107,8 +107,12 @@ impl<'o> Writer<'o> {
 
     /// Returns the row by which [`Writer::write_contents`] lists it.
     pub fn write_message(&mut self, folder: u32, message: &Message<'static>) -> io::Result<Row<'static>> {
-        let (id, start) = (self.next_message, self.file.position);
-        self.next_message += NEXT_INDEX;
+        self.write_node(node::MESSAGE, folder, message)
+    }
+
+    /// Writes a message as a node of any type.
+    pub fn write_node(&mut self, kind: u32, folder: u32, message: &Message<'static>) -> io::Result<Row<'static>> {
+        let (id, start) = (self.new_id(kind), self.file.position);
         self.names.add_names_of(message);
         let node = self.message(id, message)?;
         self.add_node(node, folder)?;
@@ -117,10 +121,16 @@ impl<'o> Writer<'o> {
     }
 
     pub fn write_contents(&mut self, folder: u32, rows: &[Row]) -> io::Result<()> {
-        let table = self.heap(Vec::new()).into_table(node::table_of(folder, node::CONTENTS_TABLE), rows)?;
+        let table = self.heap(Vec::new()).into_table(node::with_type(folder, node::CONTENTS_TABLE), rows)?;
         self.folder(folder).contents = Some(table);
         self.properties_of(folder).set(keys::CONTENT_COUNT, rows.len() as i32);
         Ok(())
+    }
+
+    /// An embedded message needs one of its own, too: libpff looks for it among the store's nodes first.
+    fn new_id(&mut self, kind: u32) -> u32 {
+        self.next_message += NEXT_INDEX;
+        node::with_type(self.next_message - NEXT_INDEX, kind)
     }
 
     fn heap(&mut self, subnodes: Vec<Node>) -> Heap<'_, 'o> {
@@ -159,7 +169,10 @@ impl<'o> Writer<'o> {
         let start = self.file.position;
         let object = match &attachment.object {
             None => return self.heap(Vec::new()).into_properties(id, &attachment.properties),
-            Some(Object::Message(message)) => self.message(FIRST_MESSAGE, message)?,
+            Some(Object::Message(message)) => {
+                let id = self.new_id(node::MESSAGE);
+                self.message(id, message)?
+            }
             Some(Object::Storage(bytes)) => {
                 Node { id: 0x3F, data: self.file.data(bytes.chunks(self.file.block_room()))?, subnodes: 0 }
             }
@@ -174,6 +187,9 @@ impl<'o> Writer<'o> {
     }
 
     pub fn finish(mut self) -> io::Result<()> {
+        // Outlook's map of names is never empty, and libpff refuses one that is.
+        let usual = Properties::default().with(keys::KEYWORDS, "").with(keys::COMMON_START, 0);
+        self.names.add_names_of(&Message { properties: usual, ..Message::default() });
         let mut nodes = self.folder_nodes()?;
         let streams = self.names.streams(251).into_iter().map(|(id, bytes)| (Key::Id(id), bytes.into()));
         let names = Properties::from(Vec::from_iter(streams)).with(Key::Id(1), 251);
@@ -201,7 +217,7 @@ impl<'o> Writer<'o> {
             properties.set(HAS_SUBFOLDERS, !children.is_empty());
             [keys::CONTENT_COUNT, UNREAD_COUNT].into_iter().for_each(|key| properties.set_if_absent(key, 0));
             nodes.push((self.heap(Vec::new()).into_properties(id, &properties)?, parent));
-            let mut table = |kind, rows| self.heap(Vec::new()).into_table(node::table_of(id, kind), rows);
+            let mut table = |kind, rows| self.heap(Vec::new()).into_table(node::with_type(id, kind), rows);
             let contents = contents.map_or_else(|| table(node::CONTENTS_TABLE, &[]), Ok)?;
             let tables = [contents, table(node::HIERARCHY_TABLE, &children)?, table(ASSOCIATED_TABLE, &[])?];
             nodes.extend(tables.map(|table| (table, 0)));

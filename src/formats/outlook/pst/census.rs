@@ -65,7 +65,7 @@ impl Census {
         messages.dedup_by_key(|message| message.id);
 
         let unnamed = NameMap::default();
-        let mut read = |what, id| attempt(reader, what, &mut faults, properties(reader, id, &unnamed));
+        let mut read = |what, id| attempt(reader, what, &mut faults, Heap::properties_of(reader, id, &unnamed));
         let store = read("the store's own properties", node::STORE);
         let names = match database.node(node::NAME_MAP) {
             Ok(None) => NameMap::default(),
@@ -73,6 +73,7 @@ impl Census {
         };
         let mut folders = read_folders(reader, database, &mut raw, &mut messages);
         let roles = Roles::find(reader, &store, &raw, database.header.is_ost);
+        attempt(reader, "the table that names its Inbox", &mut faults, Ok(()));
         for (id, RawFolder { parent, properties }) in raw {
             let folder = folders.entry(id).or_default();
             (folder.parent, folder.properties, folder.role) = (parent, properties, roles.by_folder.get(&id).copied());
@@ -89,16 +90,12 @@ impl Census {
 fn file_faults(database: &Database) -> Vec<Failure> {
     let (header, length) = (&database.header, database.length);
     if !header.is_sound {
-        vec![corrupt("its header fails its checksum")]
+        vec![corrupt("its header is damaged")]
     } else if length < header.length {
         vec![corrupt(format!("the file is cut short: it has {length} bytes of {}", header.length))]
     } else {
         Vec::new()
     }
-}
-
-fn properties(reader: &Reader, id: u32, names: &NameMap) -> Result<Properties<'static>, Failure> {
-    Heap::open(reader, reader.node(id)?)?.properties(names)
 }
 
 /// Turns a failure, and any damage that the reader got past, into a fault.
@@ -120,13 +117,13 @@ fn read_folders(
     let mut pending: Vec<u32> = raw.keys().copied().collect();
     while let Some(id) = pending.pop() {
         let mut faults = Vec::new();
-        let own = properties(reader, id, &NameMap::default());
+        let own = Heap::properties_of(reader, id, &NameMap::default());
         raw.entry(id).or_default().properties = attempt(reader, "the folder's properties", &mut faults, own);
         let [subfolders, mut rows] =
             [(node::HIERARCHY_TABLE, "its list of subfolders"), (node::CONTENTS_TABLE, "its list of items")].map(
                 |(kind, what)| {
                     let mut rows = Vec::new();
-                    let outcome = read_rows(reader, database, node::table_of(id, kind), &mut rows);
+                    let outcome = read_rows(reader, database, node::with_type(id, kind), &mut rows);
                     attempt(reader, what, &mut faults, outcome);
                     rows
                 },

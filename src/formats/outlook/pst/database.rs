@@ -28,7 +28,8 @@ impl Database {
     pub fn open(file: File) -> Result<Database, Failure> {
         let mut bytes = [0; HEADER_BYTES];
         read_at(&file, &mut bytes, 0)?;
-        let mut header = Header::parse(&bytes)?;
+        let length = file.metadata()?.len();
+        let mut header = Header::parse(&bytes, || Salvage::guess_layout(&file, length))?;
         // The newest version number says that the file may be protected, and not how large its pages are.
         let mut small = [0; 512];
         if header.layout == Layout::Wide
@@ -38,7 +39,7 @@ impl Database {
             header.layout = Layout::Unicode;
         }
         let cache = (0..CACHE_BYTES / header.layout.page_bytes()).map(|_| Mutex::default()).collect();
-        Ok(Database { length: file.metadata()?.len(), file, header, cache, salvage: OnceLock::new() })
+        Ok(Database { length, file, header, cache, salvage: OnceLock::new() })
     }
 
     /// `None` if the tree says that there is no such node.

@@ -29,6 +29,10 @@ impl<'r> Heap<'r> {
         Ok(Heap { reader, blocks, subnodes })
     }
 
+    pub fn properties_of(reader: &'r Reader<'r>, id: u32, names: &NameMap) -> Result<Properties<'static>, Failure> {
+        Heap::open(reader, reader.node(id)?)?.properties(names)
+    }
+
     /// The allocation from which the heap's client finds the others.
     pub fn root(&self, client: u8) -> Result<&[u8], Failure> {
         match self.block(0)? {

@@ -23,8 +23,8 @@ pub mod node {
         id & TYPE_BITS == kind
     }
 
-    pub fn table_of(folder: u32, kind: u32) -> u32 {
-        folder & !TYPE_BITS | kind
+    pub fn with_type(id: u32, kind: u32) -> u32 {
+        id & !TYPE_BITS | kind
     }
 }
 

@@ -20,6 +20,7 @@ use std::fs::File;
 use std::os::unix::fs::{FileExt, MetadataExt};
 
 use encoding_rs::Encoding;
+use strum::VariantArray;
 
 pub use self::census::{Census, Folder};
 pub use self::cipher::Cipher;
@@ -32,7 +33,7 @@ pub use self::pages::Tree;
 use self::reader::Reader;
 pub use super::bytes::checksum;
 use super::item::declared_encoding;
-use super::mapi::{Message, Properties, keys};
+use super::mapi::{Message, NameMap, Properties, keys};
 use crate::model::{Cause, Digest, Failure};
 
 pub struct Store {
@@ -43,10 +44,13 @@ pub struct Store {
 }
 
 impl Store {
-    /// Succeeds if there is a header to go by. Damage beyond that is in the census.
+    /// Succeeds if the file shows its layout. What damage it has is in the census.
     pub fn open(file: File) -> Result<Store, Failure> {
         let stamp = stamp(&file)?;
-        let database = Database::open(file)?;
+        let mut database = Database::open(file)?;
+        if !database.header.is_sound {
+            database.header.cipher = guess_cipher(&mut database);
+        }
         Ok(Store { census: Census::take(&database), database, stamp })
     }
 
@@ -75,8 +79,7 @@ impl Store {
 
     /// A message's own properties alone.
     pub fn properties(&self, id: u32) -> Result<Properties<'static>, Failure> {
-        let reader = &Reader::new(&self.database, u64::MAX);
-        Heap::open(reader, reader.node(id)?)?.properties(&self.census.names)
+        Heap::properties_of(&Reader::new(&self.database, u64::MAX), id, &self.census.names)
     }
 
     /// The id by which Outlook knows a message in this store.
@@ -91,6 +94,21 @@ impl Store {
         let declared: Vec<_> = rows.filter_map(|row| declared_encoding(&self.properties(row.id).ok()?)).collect();
         declared.iter().copied().max_by_key(|one| declared.iter().filter(|other| *other == one).count())
     }
+}
+
+/// The cipher under which the most of a few folders and messages can be read.
+fn guess_cipher(database: &mut Database) -> Cipher {
+    let mut nodes = Vec::new();
+    database.sweep(&mut |found| {
+        nodes.extend((node::is_a(found.id, node::FOLDER) || node::is_a(found.id, node::MESSAGE)).then_some(found.id));
+    });
+    let readable = |cipher: &Cipher| {
+        database.header.cipher = *cipher;
+        let reader = &Reader::new(database, u64::MAX);
+        let sample = nodes.iter().step_by(nodes.len() / 32 + 1);
+        sample.filter(|&&id| Heap::properties_of(reader, id, &NameMap::default()).is_ok()).count()
+    };
+    Cipher::VARIANTS.iter().copied().max_by_key(readable).unwrap_or(Cipher::Permutative)
 }
 
 /// A file's time can lag on a network drive; its header does not.

@@ -22,9 +22,26 @@ pub struct Salvage {
 
 impl Salvage {
     pub fn scan(file: &File, length: u64, layout: Layout) -> Salvage {
+        Salvage::sample(file, length, layout, 1)
+    }
+
+    /// The layout by which a few stretches of the file show the most blocks.
+    pub fn guess_layout(file: &File, length: u64) -> Option<Layout> {
+        // Random bytes pass for a block about once in four windows.
+        const WINDOWS: usize = 8;
+        const FEWEST_BLOCKS: usize = 12;
+        let stride = (length as usize).div_ceil(WINDOWS * WINDOW);
+        let counts = [Layout::Ansi, Layout::Unicode, Layout::Wide]
+            .map(|layout| (Salvage::sample(file, length, layout, stride).blocks.len(), layout));
+        let (count, layout) = counts.into_iter().max_by_key(|(count, _)| *count)?;
+        (count >= FEWEST_BLOCKS).then_some(layout)
+    }
+
+    /// Searches one window in every `stride`.
+    fn sample(file: &File, length: u64, layout: Layout, stride: usize) -> Salvage {
         let mut found = Salvage::default();
         let mut window = Vec::new();
-        for start in (0..length).step_by(WINDOW) {
+        for start in (0..length).step_by(stride * WINDOW) {
             window.resize((length - start).min(WINDOW as u64) as usize, 0);
             // What cannot be read here is reported by whoever needs it.
             if read_at(file, &mut window, start).is_ok() {
