@@ -39,7 +39,7 @@ impl Item<'_> {
     fn part<'a>(&self, attachment: &'a Attachment, file: &[u8]) -> Part<'a> {
         let properties = &attachment.properties;
         let mut problems = attachment.problems.0.clone();
-        let bytes = match (&attachment.object, properties.bytes(&keys::ATTACH_DATA)) {
+        let bytes = match (&attachment.object, attachment.content()) {
             (Some(Object::Message(message)), _) => {
                 problems.extend_from_slice(&message.problems.0);
                 Cow::Owned(self.standalone(message))

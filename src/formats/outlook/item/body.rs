@@ -16,10 +16,20 @@ impl Item<'_> {
             from_html.or_else(|| Some(rtf::to_text(&self.rtf()?, self.context))).unwrap_or_default()
         };
         let text = if plain.len() > LONGEST_PREVIEW { plain } else { fuller(plain, formatted()) };
-        match self.text(&keys::REPORT_TEXT) {
-            Some(report) if !text.contains(&report) => format!("{report}\n{text}"),
-            _ => text,
+        match self.report() {
+            report if report.is_empty() || text.contains(report.trim_end()) => text,
+            report => report + &text,
         }
+    }
+
+    /// Outlook composes a report's body when it shows it, from what the report says about each recipient.
+    fn report(&self) -> String {
+        let of_recipients = self.message.recipients.iter().filter(|_| self.message.is_a("Report")).flat_map(|row| {
+            let name = self.text_in(row, &keys::DISPLAY_NAME).map(|name| name + ": ").unwrap_or_default();
+            let texts = [keys::REPORT_TEXT, keys::SUPPLEMENTARY_INFO].map(|key| self.text_in(row, &key));
+            texts.into_iter().flatten().map(move |text| format!("{name}{text}"))
+        });
+        self.text(&keys::REPORT_TEXT).into_iter().chain(of_recipients).map(|line| line + "\n").collect()
     }
 
     pub fn body(&self) -> Body {
@@ -35,7 +45,7 @@ impl Item<'_> {
         }
         for attachment in &self.message.attachments {
             if let Some(content_id) = self.content_id(attachment)
-                && let Some(bytes) = attachment.properties.bytes(&keys::ATTACH_DATA)
+                && let Some(bytes) = attachment.content()
                 && body.html.as_ref().is_some_and(|html| html.contains(&format!("cid:{content_id}")))
             {
                 body.pictures.push(Picture { content_id, bytes: bytes.to_vec() });

@@ -77,11 +77,11 @@ impl Item<'_> {
         let Body { html, text, pictures } = self.body();
         let text = if text.is_empty() { self.body_text() } else { text };
         let details = self.details(fields);
-        let mut forms = vec![leaf("text/plain; charset=utf-8", (details.clone() + &text).replace('\n', "\r\n"), &[])];
+        let mut forms = vec![text_leaf("plain", &(details.clone() + &text))];
         let mut shown: HashSet<_> = pictures.iter().map(|picture| picture.content_id.clone()).collect();
         if let Some(html) = html {
             let html = if details.is_empty() { html } else { with_preface(&html, &html::from_text(&details)) };
-            let mut related = vec![leaf("text/html; charset=utf-8", html, &[])];
+            let mut related = vec![text_leaf("html", &html)];
             let named: Vec<_> = self.message.attachments.iter().map(|file| (self.content_id(file), file)).collect();
             for picture in &pictures {
                 let file = named.iter().find(|(id, _)| id.as_ref() == Some(&picture.content_id)).map(|(_, file)| *file);
@@ -127,10 +127,7 @@ impl Item<'_> {
                 [header, b"Content-Type: message/rfc822\r\n\r\n".to_vec(), item.to_mime()].concat()
             }
             Some(Object::Storage(bytes)) => leaf(OCTETS, bytes, &header),
-            None => {
-                let bytes = attachment.properties.bytes(&keys::ATTACH_DATA).unwrap_or_default();
-                leaf(&media_type(attachment), bytes, &header)
-            }
+            None => leaf(&media_type(attachment), attachment.content().unwrap_or_default(), &header),
         }
     }
 }
@@ -154,10 +151,34 @@ fn with_preface(html: &str, preface: &str) -> String {
     format!("{head}{preface}{rest}")
 }
 
-fn leaf(media_type: &str, content: impl AsRef<[u8]>, header: &[u8]) -> Vec<u8> {
+/// In quoted-printable, so that the text can be read and searched as it stands.
+fn text_leaf(subtype: &str, text: &str) -> Vec<u8> {
+    const WIDTH: usize = 72;
+    let header =
+        format!("Content-Type: text/{subtype}; charset=utf-8\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n");
+    let mut out = header.into_bytes();
+    for line in text.lines() {
+        let mut start = out.len();
+        for (at, byte) in line.bytes().enumerate() {
+            if out.len() - start > WIDTH {
+                out.extend(b"=\r\n");
+                start = out.len();
+            }
+            match byte {
+                b' ' if at + 1 < line.len() => out.push(byte),
+                b'!'..=b'~' if byte != b'=' => out.push(byte),
+                _ => out.extend(format!("={byte:02X}").bytes()),
+            }
+        }
+        out.extend(b"\r\n");
+    }
+    out
+}
+
+fn leaf(media_type: &str, content: &[u8], header: &[u8]) -> Vec<u8> {
     let mut out = format!("Content-Type: {media_type}\r\nContent-Transfer-Encoding: base64\r\n").into_bytes();
     out.extend(header.iter().chain(b"\r\n"));
-    append_base64(&mut out, content.as_ref());
+    append_base64(&mut out, content);
     out
 }
 

@@ -37,6 +37,7 @@ pub const CONVERSATION_TOPIC: Key = Key::Id(0x0070);
 pub const CONVERSATION_INDEX: Key = Key::Id(0x0071);
 pub const TRANSPORT_HEADERS: Key = Key::Id(0x007D);
 pub const RECIPIENT_TYPE: Key = Key::Id(0x0C15);
+pub const SUPPLEMENTARY_INFO: Key = Key::Id(0x0C1B);
 pub const DISPLAY_BCC: Key = Key::Id(0x0E02);
 pub const DISPLAY_CC: Key = Key::Id(0x0E03);
 pub const DISPLAY_TO: Key = Key::Id(0x0E04);
@@ -70,6 +71,7 @@ pub const ROW_ID: Key = Key::Id(0x67F2);
 pub const ROW_VERSION: Key = Key::Id(0x67F3);
 
 pub const ATTACH_DATA: Key = Key::Id(0x3701);
+pub const ATTACH_ENCODING: Key = Key::Id(0x3702);
 pub const ATTACH_FILENAME: Key = Key::Id(0x3704);
 pub const ATTACH_METHOD: Key = Key::Id(0x3705);
 pub const ATTACH_LONG_FILENAME: Key = Key::Id(0x3707);

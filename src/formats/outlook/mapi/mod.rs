@@ -11,6 +11,7 @@ pub use names::{NameMap, NameStreams};
 pub use properties::{Key, Properties};
 pub use value::{Data, Type, Value};
 
+use super::bytes::array_at;
 use crate::model::{Problem, ProblemCode};
 
 /// How deep messages within messages are followed. It bounds the stack, and is far above the nesting limit's default.
@@ -60,6 +61,18 @@ impl<'a> Attachment<'a> {
             properties.set(keys::DISPLAY_NAME, subject.clone());
         }
         Attachment { properties, object: Some(Object::Message(Box::new(message))), ..Attachment::default() }
+    }
+
+    /// The attached file. One from a Macintosh may be wrapped in MacBinary, whose data fork it is.
+    pub fn content(&self) -> Option<&[u8]> {
+        const MAC_BINARY: &[u8] = &[0x2A, 0x86, 0x48, 0x86, 0xF7, 0x14, 0x03, 0x0B, 0x01];
+        let bytes = self.properties.bytes(&keys::ATTACH_DATA)?;
+        let data_fork = || {
+            let (header @ [0, 1..=63, ..], forks) = bytes.split_first_chunk::<128>()? else { return None };
+            forks.get(..u32::from_be_bytes(array_at(header, 83)?) as usize).filter(|fork| !fork.is_empty())
+        };
+        let is_wrapped = self.properties.bytes(&keys::ATTACH_ENCODING) == Some(MAC_BINARY);
+        is_wrapped.then(data_fork).flatten().or(Some(bytes))
     }
 }
 
