@@ -2,8 +2,12 @@
 //!
 //! Dependencies point downward only; `docs/architecture.md` has the map.
 
+pub mod config;
 pub mod extract;
 pub mod formats;
 pub mod model;
+pub mod policy;
+pub mod query;
 pub mod render;
 pub mod source;
+pub mod store;

@@ -92,13 +92,14 @@ impl Walk<'_> {
     fn visit(&mut self, part: &Part, path: String, parent: &[u8]) -> io::Result<Digest> {
         let digest = Digest::of(&part.bytes);
         let detected = Format::detect(&part.bytes);
-        let format = part.fallback_format.filter(|_| detected.is_vague()).unwrap_or(detected);
+        // Some delivery agents leave an mbox separator at the top of a single message.
+        let format = part.fallback_format.filter(|_| detected.is_vague() || detected == Format::Mbox).unwrap_or(detected);
         let deflated_in_parent = proven_deflated(part, parent);
         let at = self.drafts.len();
         self.drafts.push(Draft {
             path,
             kind: Kind::File,
-            file_type: format.into(),
+            file_type: <&str>::from(format).into(),
             name: part.name.clone(),
             digest,
             size: part.bytes.len() as u64,
@@ -220,7 +221,9 @@ impl Walk<'_> {
         if reading.kind != Kind::Email && reading.fields.time(Field::LastModifiedDate).is_none() {
             reading.fields.set_some(Field::LastModifiedDate, part.modified);
         }
-        draft.file_type = reading.format.map_or(draft.file_type, Into::into);
+        if let Some(format) = reading.format {
+ draft.file_type = <&str>::from(format).into();
+}
         draft.kind = reading.kind;
         draft.fields = reading.fields;
         draft.text = reading.text;

@@ -27,6 +27,11 @@ impl FolderPath {
         self.0.iter().map(|name| fold_name(name)).collect()
     }
 
+    /// For JSON that people read, where a path is one string.
+    pub fn serialize_joined<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
+    }
+
     /// For people, who cannot see the empty path of the top folder.
     pub fn label(&self) -> String {
         if self.is_top() { "(top)".to_owned() } else { self.to_string() }

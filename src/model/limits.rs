@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Cause, Failure};
+
 const GIB: u64 = 1 << 30;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,5 +32,15 @@ impl Default for Limits {
             document_seconds: 60,
             document_memory_bytes: GIB,
         }
+    }
+}
+
+impl Limits {
+    /// Refuses an item that is too large to store.
+    pub fn admit(&self, size: u64) -> Result<(), Failure> {
+        if size <= self.item_bytes {
+            return Ok(());
+        }
+        Err(Failure::new(Cause::TooLarge, format!("it has {size} bytes, and the limit is {}", self.item_bytes)))
     }
 }

@@ -1,5 +1,6 @@
 //! Records: an item, or anything found inside one.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
@@ -92,7 +93,7 @@ pub struct Draft {
     pub path: String,
     pub kind: Kind,
     /// Its format by content, as an extension: `pdf`.
-    pub file_type: &'static str,
+    pub file_type: Cow<'static, str>,
     pub name: Option<String>,
     pub digest: Digest,
     pub size: u64,

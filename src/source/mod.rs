@@ -1,6 +1,7 @@
 //! Where mail comes from. A source is only ever read.
 
 pub mod container;
+pub mod files;
 pub mod mbox;
 pub mod pst;
 
@@ -11,6 +12,7 @@ use std::sync::atomic::AtomicBool;
 
 use crate::extract::Settings;
 use crate::formats::Part;
+pub use crate::model::Place;
 use crate::model::{Failure, Fields, FolderPath, WellKnown};
 
 /// One opening of a mailbox's source.
@@ -52,17 +54,6 @@ pub struct Folder {
     pub role: Option<WellKnown>,
     /// Changes whenever the folder's content does.
     pub stamp: u64,
-}
-
-/// Where an item lies in its folder.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Place {
-    /// Unique within the folder, and readable: `bytes 120-4410`, `node 0x200024`.
-    pub key: String,
-    /// An item whose key and version are both known is not fetched again.
-    pub version: u64,
-    /// Roughly how many bytes fetching it gives.
-    pub size: u64,
 }
 
 /// What listing a folder turns up.

@@ -1,0 +1,77 @@
+//! `config.toml`, and the other text files that users hand us.
+
+use std::path::Path;
+use std::{fs, thread};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use jiff::tz::TimeZone;
+use serde::Deserialize;
+
+use crate::model::Limits;
+
+#[derive(Debug, Clone)]
+pub struct Config {
+    /// The percentage of selected items that may be ERROR in a complete mailbox.
+    pub completeness_threshold: f64,
+    pub timezone: TimeZone,
+    pub workers: usize,
+    pub limits: Limits,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    archive: ArchiveSection,
+    limits: Limits,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ArchiveSection {
+    #[serde(alias = "completenessTreshold")]
+    completeness_threshold: f64,
+    timezone: Option<String>,
+    workers: Option<usize>,
+}
+
+impl Config {
+    /// The settings in that archive directory, or the defaults if it has none.
+    pub fn load(archive: &Path) -> Result<Config> {
+        let path = archive.join("config.toml");
+        let text = if path.exists() { read_text(&path)? } else { String::new() };
+        Config::parse(&text).with_context(|| path.display().to_string())
+    }
+
+    pub fn parse(text: &str) -> Result<Config> {
+        let File { archive, limits } = toml::from_str(text).map_err(|error| {
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
+        })?;
+        let ArchiveSection { completeness_threshold, timezone, workers } = archive;
+        ensure!(
+            (0.0..=100.0).contains(&completeness_threshold),
+            "`completeness_threshold` is {completeness_threshold}, but must be a percentage from 0 to 100"
+        );
+        let timezone = match timezone {
+            Some(name) => TimeZone::get(&name)
+                .map_err(|_| anyhow!("`timezone` is `{name}`, but must be a name such as UTC or Europe/Berlin"))?,
+            None => TimeZone::UTC,
+        };
+        let workers = workers.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from).min(256));
+        ensure!((1..=256).contains(&workers), "`workers` is {workers}, but must be from 1 to 256");
+        Ok(Config { completeness_threshold, timezone, workers, limits })
+    }
+}
+
+/// A text file as people save it: UTF-8, or UTF-16 with a byte-order mark.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!is_malformed && !text.contains('\0'), "{} is not UTF-8 text; save it as UTF-8", path.display());
+    Ok(text.into_owned())
+}
+
+/// One password a line. Spaces count, since they may be part of one.
+pub fn read_passwords(path: &Path) -> Result<Vec<String>> {
+    Ok(read_text(path)?.split(['\r', '\n']).filter(|line| !line.is_empty()).map(str::to_owned).collect())
+}

@@ -1,0 +1,94 @@
+//! A file or a directory tree as a source: Maildirs, loose files, and the stores among them.
+
+mod fetch;
+mod names;
+mod side_files;
+mod tree;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub use side_files::side_file;
+
+use self::tree::{Content, Directory, Tree};
+use super::{Fetched, Folder, Found, Listing, Options, Place, Source};
+use crate::model::{Failure, Limits};
+
+pub fn open(path: &Path, options: &Options) -> Result<Box<dyn Source>, Failure> {
+    Ok(Box::new(Files { tree: Tree::scan(path, options)?, limits: options.settings.limits }))
+}
+
+struct Files {
+    tree: Tree,
+    limits: Limits,
+}
+
+impl Source for Files {
+    fn folders(&self) -> &[Folder] {
+        &self.tree.folders
+    }
+
+    fn list(&self, folder: usize, found: &mut Listing) -> Result<(), Failure> {
+        match &self.tree.contents[folder] {
+            Content::Directory(directory) => list_directory(directory, &self.tree.folders[folder].key, found),
+            Content::Stored { store, folder, file } => self.tree.stores[*store].list(*folder, &mut |inner| {
+                let within = |place: String| names::join_keys(file, &place);
+                found(match inner {
+                    Found::Gap { place, failure } => Found::Gap { place: within(place), failure },
+                    Found::Ignored { place, reason } => Found::Ignored { place: within(place), reason },
+                    Found::Warning(text) if !file.is_empty() => Found::Warning(format!("{file}: {text}")),
+                    other => other,
+                })
+            }),
+            Content::Nothing(note) => {
+                let _ = note.clone().map(found);
+                Ok(())
+            }
+            Content::Failed(failure) => Err(failure.clone()),
+        }
+    }
+
+    fn count(&self, folder: usize) -> Result<u64, Failure> {
+        match &self.tree.contents[folder] {
+            Content::Directory(directory) => Ok(directory.count),
+            Content::Stored { store, folder, .. } => self.tree.stores[*store].count(*folder),
+            Content::Nothing(_) => Ok(0),
+            Content::Failed(failure) => Err(failure.clone()),
+        }
+    }
+
+    fn fetch(&self, folder: usize, place: &Place) -> Result<Fetched, Failure> {
+        match &self.tree.contents[folder] {
+            Content::Stored { store, folder, .. } => self.tree.stores[*store].fetch(*folder, place),
+            Content::Directory(directory) => fetch::file(directory, place, self.limits),
+            Content::Nothing(_) | Content::Failed(_) => Err(std::io::Error::from(std::io::ErrorKind::NotFound).into()),
+        }
+    }
+}
+
+/// Reads the directory again, so that the listing does not depend on the scan's count.
+fn list_directory(directory: &Directory, folder_key: &str, found: &mut Listing) -> Result<(), Failure> {
+    let names: Vec<PathBuf> = match &directory.only {
+        Some(name) => vec![name.clone()],
+        None => directory.item_names()?,
+    };
+    let ignored = directory.ignored.iter().map(|(name, reason)| Found::Ignored {
+        place: names::join_keys(folder_key, &names::to_key(name)),
+        reason: (*reason).to_owned(),
+    });
+    let items = names.iter().map(|name| {
+        // A file that cannot be looked at is still listed; fetching it gives the ERROR.
+        let metadata = fs::metadata(directory.path.join(name)).ok();
+        let (version, size) = metadata.map_or((0, 0), |metadata| (stamp(&metadata), metadata.len()));
+        Found::Item { place: Place { key: names::to_key(name), version, size }, labels: Vec::new() }
+    });
+    let _ = ignored.chain(items).try_for_each(found);
+    Ok(())
+}
+
+/// Changes when a file's size or time does.
+pub(super) fn stamp(metadata: &fs::Metadata) -> u64 {
+    use std::os::unix::fs::MetadataExt;
+    let nanoseconds = (metadata.mtime() as u64).wrapping_mul(1_000_000_000).wrapping_add(metadata.mtime_nsec() as u64);
+    nanoseconds ^ metadata.len().wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}

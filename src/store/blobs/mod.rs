@@ -1,0 +1,32 @@
+//! Content, addressed by SHA-256, in append-only pack files. `docs/format.md` has the layout.
+
+mod compact;
+mod pack;
+mod packer;
+mod reader;
+mod recipe;
+
+use std::ops::Range;
+
+pub use compact::compact;
+pub use pack::PackWriter;
+pub use packer::Packer;
+pub use reader::BlobReader;
+
+use crate::model::Digest;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct BlockAddress {
+    pub pack: u32,
+    pub offset: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Blob {
+    pub digest: Digest,
+    pub block: BlockAddress,
+    /// Where it lies in the unpacked block.
+    pub range: Range<usize>,
+    /// The blobs that it refers to. With any, what lies in the block is a recipe and not the bytes.
+    pub parts: Vec<Digest>,
+}

@@ -1,0 +1,78 @@
+//! One thread's way into the packs: it gathers small blobs into shared blocks, and compresses them.
+
+use std::io;
+
+use zstd::bulk::Compressor;
+
+use super::{Blob, BlockAddress, PackWriter, recipe};
+use crate::model::{Digest, Inclusion};
+
+/// Large enough to compress well, and small enough to unpack for one message.
+const FULL_BLOCK: usize = 512 << 10;
+/// A blob of this size gains little from company.
+const ALONE: usize = 64 << 10;
+const LEVEL: i32 = 1;
+
+pub struct Packer<'a> {
+    packs: &'a PackWriter,
+    compressor: Compressor<'static>,
+    frame: Vec<u8>,
+    block: Vec<u8>,
+    /// The blobs in `block`, which has no address yet.
+    gathered: Vec<Blob>,
+    written: Vec<Blob>,
+}
+
+impl Packer<'_> {
+    pub fn new(packs: &PackWriter) -> io::Result<Packer<'_>> {
+        let compressor = Compressor::new(LEVEL)?;
+        Ok(Packer { packs, compressor, frame: Vec::new(), block: Vec::new(), gathered: Vec::new(), written: Vec::new() })
+    }
+
+    pub fn add(&mut self, digest: Digest, bytes: &[u8], inclusions: &[Inclusion]) -> io::Result<()> {
+        if inclusions.is_empty() {
+            return self.add_entry(digest, bytes, Vec::new());
+        }
+        let (recipe, parts) = recipe::write(bytes, inclusions);
+        self.add_entry(digest, &recipe, parts)
+    }
+
+    pub(super) fn add_entry(&mut self, digest: Digest, entry: &[u8], parts: Vec<Digest>) -> io::Result<()> {
+        if entry.len() >= ALONE {
+            let block = self.write_block(entry)?;
+            self.written.push(Blob { digest, block, range: 0..entry.len(), parts });
+            return Ok(());
+        }
+        let range = self.block.len()..self.block.len() + entry.len();
+        self.block.extend_from_slice(entry);
+        self.gathered.push(Blob { digest, block: BlockAddress::default(), range, parts });
+        if self.block.len() >= FULL_BLOCK { self.write_gathered() } else { Ok(()) }
+    }
+
+    /// Writes what is gathered, and returns every blob since the last call.
+    pub fn flush(&mut self) -> io::Result<Vec<Blob>> {
+        self.write_gathered()?;
+        Ok(std::mem::take(&mut self.written))
+    }
+
+    fn write_gathered(&mut self) -> io::Result<()> {
+        if self.gathered.is_empty() {
+            return Ok(());
+        }
+        let bytes = std::mem::take(&mut self.block);
+        let block = self.write_block(&bytes)?;
+        self.written.extend(self.gathered.drain(..).map(|blob| Blob { block, ..blob }));
+        self.block = bytes;
+        self.block.clear();
+        Ok(())
+    }
+
+    fn write_block(&mut self, bytes: &[u8]) -> io::Result<BlockAddress> {
+        self.frame.clear();
+        self.frame.shrink_to(2 * FULL_BLOCK);
+        self.frame.reserve(zstd::zstd_safe::compress_bound(bytes.len()));
+        self.compressor.compress_to_buffer(bytes, &mut self.frame)?;
+        let has_shrunk = self.frame.len() < bytes.len() - bytes.len() / 32;
+        self.packs.append(bytes, has_shrunk.then_some(&self.frame))
+    }
+}

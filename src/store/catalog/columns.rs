@@ -1,0 +1,85 @@
+//! The model's types as column values.
+
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::{Error, ToSql};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::model::{Cause, Control, Digest, Fields, JobState, Kind, RunState, Time, WellKnown};
+
+macro_rules! stored_by_name {
+    ($($type:ty),*) => {$(
+        impl ToSql for $type {
+            fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+                Ok(<&str>::from(self).into())
+            }
+        }
+
+        impl FromSql for $type {
+            fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+                value.as_str()?.parse().map_err(FromSqlError::other)
+            }
+        }
+    )*};
+}
+
+stored_by_name!(Cause, Control, JobState, Kind, RunState, WellKnown);
+
+impl ToSql for Digest {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        self.0.to_sql()
+    }
+}
+
+impl FromSql for Digest {
+    fn column_result(value: ValueRef) -> FromSqlResult<Digest> {
+        FromSql::column_result(value).map(Digest)
+    }
+}
+
+impl ToSql for Time {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(self.unix().into())
+    }
+}
+
+impl FromSql for Time {
+    fn column_result(value: ValueRef) -> FromSqlResult<Time> {
+        let seconds = value.as_i64()?;
+        Time::from_unix(seconds).ok_or(FromSqlError::OutOfRange(seconds))
+    }
+}
+
+impl ToSql for Fields {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        let bytes = postcard::to_extend(self, Vec::with_capacity(512));
+        bytes.map(Into::into).map_err(|error| Error::ToSqlConversionFailure(error.into()))
+    }
+}
+
+impl FromSql for Fields {
+    fn column_result(value: ValueRef) -> FromSqlResult<Fields> {
+        postcard::from_bytes(value.as_blob()?).map_err(FromSqlError::other)
+    }
+}
+
+/// A value kept as JSON text. NULL reads as the default.
+pub struct Json<T>(pub T);
+
+/// For lists that are mostly empty, and then are NULL.
+pub fn json_list<T>(list: &[T]) -> Option<Json<&[T]>> {
+    (!list.is_empty()).then_some(Json(list))
+}
+
+impl<T: Serialize> ToSql for Json<T> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        serde_json::to_string(&self.0).map(Into::into).map_err(|error| Error::ToSqlConversionFailure(error.into()))
+    }
+}
+
+impl<T: DeserializeOwned + Default> FromSql for Json<T> {
+    fn column_result(value: ValueRef) -> FromSqlResult<Json<T>> {
+        let parsed = value.as_str_or_null()?.map(serde_json::from_str).transpose().map_err(FromSqlError::other)?;
+        Ok(Json(parsed.unwrap_or_default()))
+    }
+}

@@ -1,0 +1,145 @@
+//! Writing items: their identity, their records and their folders.
+
+use anyhow::Result;
+use rusqlite::params;
+
+use super::columns::json_list;
+use super::{Job, Mailbox, Write};
+use crate::model::{Digest, Draft};
+
+impl Write<'_> {
+    /// Finds or adds the item that a job's bytes are, and files it. Returns its number and whether it is new.
+    ///
+    /// The n-th identical copy within a source is the n-th item with that content. So a copy that
+    /// only moved, or that another source of the mailbox has too, adds nothing.
+    pub fn put_item(&self, mailbox: &Mailbox, source: i64, job: &Job, family: &[Draft]) -> Result<(u64, bool)> {
+        let digest = family[0].digest;
+        let mut ordinal = self.next_ordinal.borrow().get(&(source, digest)).copied().unwrap_or(0);
+        let (item, is_new) = loop {
+            match self.find_item(mailbox, digest, ordinal)? {
+                Err(free_key) => break (self.add_family(free_key, mailbox.id, ordinal, family)?, true),
+                Ok(item) if self.is_held(item, source)? => ordinal += 1,
+                Ok(item) => {
+                    self.release_old_places(item, source)?;
+                    break (item, false);
+                }
+            }
+        };
+        if ordinal > 0 {
+            self.next_ordinal.borrow_mut().insert((source, digest), ordinal + 1);
+        }
+        let labels = job.labels.iter().map(|path| self.label(source, path)).collect::<Result<Vec<_>>>()?;
+        let first_rank: i64 = if is_new { 0 } else { self.value("SELECT count(*) FROM filings WHERE item = ?", [item])? };
+        for (&folder, rank) in labels.iter().chain(labels.is_empty().then_some(&job.folder)).zip(first_rank..) {
+            let added = self.run("INSERT OR IGNORE INTO filings VALUES (?, ?, ?)", (item, folder, rank))?;
+            self.tally_filing(folder, added as i64);
+        }
+        Ok((item, is_new))
+    }
+
+    /// The item's number, or else the key that it would get.
+    fn find_item(&self, mailbox: &Mailbox, digest: Digest, ordinal: u64) -> Result<Result<u64, u64>> {
+        let query = "
+            SELECT i.id, i.mailbox = ? AND i.ordinal = ? AND r.sha256 = ?
+            FROM items i JOIN records r ON r.id = i.id WHERE key = ?";
+        let mut name = Digest::of(&[&digest.0, &ordinal.to_le_bytes()[..], mailbox.seed.as_bytes()].concat());
+        loop {
+            let key = name.prefix() >> 4;
+            match self.one(query, (mailbox.id, ordinal, digest, key), |row| row.try_into())? {
+                None => return Ok(Err(key)),
+                Some((item, true)) => return Ok(Ok(item)),
+                // Sixty bits can collide, so a taken key leads to another.
+                Some(_) => name = Digest::of(&name.0),
+            }
+        }
+    }
+
+    fn is_held(&self, item: u64, source: i64) -> Result<bool> {
+        let query = "
+            SELECT count(*) > 0 FROM jobs j CROSS JOIN folders f ON f.id = j.folder
+            WHERE j.item = ? AND f.source = ? AND NOT j.is_gone";
+        self.value(query, (item, source))
+    }
+
+    /// The item has moved within this source, so its former places and folders there no longer count.
+    fn release_old_places(&self, item: u64, source: i64) -> Result<()> {
+        let in_source = "item = ?1 AND (SELECT source FROM folders WHERE id = folder) = ?2";
+        self.run(&format!("DELETE FROM jobs WHERE {in_source}"), (item, source))?;
+        let statement = format!("DELETE FROM filings WHERE {in_source} RETURNING folder");
+        for folder in self.all(&statement, (item, source), |row| row.get(0))? {
+            self.tally_filing(folder, -1);
+        }
+        Ok(())
+    }
+
+    fn add_family(&self, key: u64, mailbox: i64, ordinal: u64, family: &[Draft]) -> Result<u64> {
+        let item = self.last_record.get() + 1;
+        let last = self.last_record.get() + family.len() as u64;
+        self.last_record.set(last);
+        self.run("INSERT INTO items VALUES (?, ?, ?, ?, ?)", (item, last, key, mailbox, ordinal))?;
+        for (draft, id) in family.iter().zip(item..) {
+            let deflated = draft.deflated_in_parent.as_ref();
+            self.run(
+                "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                params![
+                    id,
+                    item,
+                    draft.path,
+                    draft.kind,
+                    draft.file_type,
+                    draft.name,
+                    draft.digest,
+                    draft.size,
+                    deflated.map(|range| range.start),
+                    deflated.map(|range| range.end),
+                    draft.text_digest,
+                    draft.reusable,
+                    draft.fields,
+                    json_list(&draft.problems),
+                ],
+            )?;
+        }
+        Ok(item)
+    }
+
+    /// Gives an item a new family under the same id. Returns its new number.
+    pub fn replace_family(&self, item: u64, family: &[Draft]) -> Result<u64> {
+        let query = "DELETE FROM items WHERE id = ? RETURNING last, key, mailbox, ordinal";
+        let (last, key, mailbox, ordinal) = self.sql.query_row(query, [item], |row| row.try_into())?;
+        self.drop_records(item, last)?;
+        let new = self.add_family(key, mailbox, ordinal, family)?;
+        self.run("UPDATE jobs SET item = ? WHERE item = ?", [new, item])?;
+        self.run("UPDATE filings SET item = ? WHERE item = ?", [new, item])?;
+        Ok(new)
+    }
+
+    /// Deletes a mailbox's items. Their bytes and words go with the sweep that this makes due.
+    pub fn delete_items(&self, mailbox: i64) -> Result<()> {
+        let query = "SELECT id, last FROM items WHERE mailbox = ? ORDER BY id";
+        let mut ranges: Vec<(u64, u64)> = self.all(query, [mailbox], |row| row.try_into())?;
+        ranges.dedup_by(|next, range| {
+            let adjoins = range.1 + 1 == next.0;
+            range.1 = if adjoins { next.1 } else { range.1 };
+            adjoins
+        });
+        for (first, last) in ranges {
+            self.drop_records(first, last)?;
+            self.run("DELETE FROM filings WHERE item BETWEEN ? AND ?", [first, last])?;
+            self.run("DELETE FROM items WHERE id BETWEEN ? AND ?", [first, last])?;
+        }
+        self.set_sweep_owed(true)
+    }
+
+    fn drop_records(&self, first: u64, last: u64) -> Result<()> {
+        self.run("DELETE FROM records WHERE id BETWEEN ? AND ?", [first, last])?;
+        if self.run("UPDATE dropped SET last = ?2 WHERE first = (SELECT max(first) FROM dropped) AND last = ?1 - 1", [first, last])? == 0 {
+            self.run("INSERT INTO dropped VALUES (?, ?)", [first, last])?;
+        }
+        Ok(())
+    }
+
+    /// The index no longer holds any dropped record.
+    pub fn clear_dropped(&self) -> Result<()> {
+        self.run("DELETE FROM dropped", []).map(drop)
+    }
+}

@@ -1,0 +1,174 @@
+CREATE TABLE policies (
+    id   INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    text TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE mailboxes (
+    id              INTEGER PRIMARY KEY AUTOINCREMENT,
+    lifecycle       TEXT NOT NULL DEFAULT 'archive',
+    name            TEXT NOT NULL,
+    -- The first name. Record ids are derived from it, so that renaming keeps them.
+    seed            TEXT NOT NULL,
+    policy          INTEGER REFERENCES policies,
+    codepage        TEXT,
+    forces_codepage INTEGER NOT NULL DEFAULT 0,
+    run_state       TEXT NOT NULL DEFAULT 'finalProcessing',
+    control         TEXT NOT NULL DEFAULT 'active',
+    -- Rises with every change that a run in progress must not overwrite.
+    revision        INTEGER NOT NULL DEFAULT 0,
+    started_at      INTEGER NOT NULL,
+    checked_at      INTEGER,
+    -- Places whose item another of the mailbox's sources holds too.
+    repeats         INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (lifecycle, name)
+) STRICT;
+
+CREATE TABLE sources (
+    id        INTEGER PRIMARY KEY,
+    mailbox   INTEGER NOT NULL REFERENCES mailboxes,
+    -- 'files' with a path, or 'record' with the id of the attachment that is a store.
+    kind      TEXT NOT NULL,
+    location  BLOB NOT NULL,
+    is_walked INTEGER NOT NULL DEFAULT 0,
+    -- JSON: what the last walk ignored, and its warnings.
+    notes     TEXT,
+    UNIQUE (mailbox, location)
+) STRICT;
+CREATE INDEX sources_by_location ON sources (location);
+
+CREATE TABLE folders (
+    id           INTEGER PRIMARY KEY,
+    source       INTEGER NOT NULL REFERENCES sources,
+    -- A label holds no jobs; items are only filed under it.
+    is_label     INTEGER NOT NULL,
+    key          TEXT NOT NULL,
+    -- JSON: the list of names.
+    path         TEXT NOT NULL,
+    role         TEXT,
+    is_present   INTEGER NOT NULL DEFAULT 1,
+    source_count INTEGER,
+    -- Running totals for display. A verdict counts the jobs afresh.
+    excluded     INTEGER NOT NULL DEFAULT 0,
+    todo         INTEGER NOT NULL DEFAULT 0,
+    done         INTEGER NOT NULL DEFAULT 0,
+    error        INTEGER NOT NULL DEFAULT 0,
+    orphans      INTEGER NOT NULL DEFAULT 0,
+    todo_bytes   INTEGER NOT NULL DEFAULT 0,
+    done_bytes   INTEGER NOT NULL DEFAULT 0,
+    filed        INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (source, is_label, key)
+) STRICT;
+
+-- One row for each place that a source listed, and one, without a folder, for each gap.
+CREATE TABLE jobs (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    mailbox   INTEGER NOT NULL REFERENCES mailboxes,
+    folder    INTEGER REFERENCES folders,
+    key       TEXT NOT NULL,
+    version   INTEGER NOT NULL DEFAULT 0,
+    size      INTEGER NOT NULL DEFAULT 0,
+    state     TEXT NOT NULL,
+    is_orphan INTEGER NOT NULL DEFAULT 0,
+    -- The item is archived, but its source no longer has it at this place.
+    is_gone   INTEGER NOT NULL DEFAULT 0,
+    -- JSON: a list of folder paths.
+    labels    TEXT,
+    attempts  INTEGER NOT NULL DEFAULT 0,
+    item      INTEGER REFERENCES items,
+    envelope  BLOB
+) STRICT;
+CREATE UNIQUE INDEX jobs_by_place ON jobs (folder, key) WHERE NOT is_gone;
+CREATE INDEX jobs_to_do ON jobs (mailbox) WHERE state = 'TODO';
+CREATE INDEX jobs_by_item ON jobs (item) WHERE item IS NOT NULL;
+
+CREATE TABLE errors (
+    job       INTEGER PRIMARY KEY REFERENCES jobs,
+    mailbox   INTEGER NOT NULL REFERENCES mailboxes,
+    is_gap    INTEGER NOT NULL,
+    cause     TEXT NOT NULL,
+    message   TEXT NOT NULL,
+    failed_at INTEGER NOT NULL,
+    -- JSON: the reason, who gave it and when.
+    waiver    TEXT
+) STRICT;
+CREATE INDEX errors_by_mailbox ON errors (mailbox);
+
+-- An item's family is the records from `id` to `last`.
+CREATE TABLE items (
+    id      INTEGER PRIMARY KEY,
+    last    INTEGER NOT NULL,
+    -- The number behind the id that users see.
+    key     INTEGER NOT NULL UNIQUE,
+    mailbox INTEGER NOT NULL REFERENCES mailboxes,
+    ordinal INTEGER NOT NULL
+) STRICT;
+CREATE INDEX items_by_mailbox ON items (mailbox);
+
+CREATE TABLE records (
+    id             INTEGER PRIMARY KEY,
+    item           INTEGER NOT NULL REFERENCES items,
+    path           TEXT NOT NULL,
+    kind           TEXT NOT NULL,
+    type           TEXT NOT NULL,
+    name           TEXT,
+    sha256         BLOB NOT NULL,
+    size           INTEGER NOT NULL,
+    -- Set when the bytes are no blob, but this range of the parent's bytes, inflated.
+    deflated_start INTEGER,
+    deflated_end   INTEGER,
+    text_sha256    BLOB,
+    is_reusable    INTEGER NOT NULL,
+    fields         BLOB NOT NULL,
+    -- JSON: a list of codes and messages.
+    problems       TEXT
+) STRICT;
+CREATE INDEX records_to_reuse ON records (sha256) WHERE is_reusable;
+CREATE INDEX records_with_problems ON records (item) WHERE problems IS NOT NULL;
+CREATE INDEX records_that_are_stores ON records (item) WHERE type = 'pst';
+
+-- The folders that an item appears in; the lowest rank is its main one.
+CREATE TABLE filings (
+    item   INTEGER NOT NULL REFERENCES items,
+    folder INTEGER NOT NULL REFERENCES folders,
+    rank   INTEGER NOT NULL,
+    PRIMARY KEY (item, folder)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX filings_by_folder ON filings (folder);
+
+-- Ranges of deleted records that the index may still hold.
+CREATE TABLE dropped (
+    first INTEGER PRIMARY KEY,
+    last  INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE reports (
+    id      INTEGER PRIMARY KEY,
+    mailbox INTEGER NOT NULL REFERENCES mailboxes,
+    json    TEXT NOT NULL
+) STRICT;
+CREATE INDEX reports_by_mailbox ON reports (mailbox);
+
+CREATE TABLE packs (
+    id     INTEGER PRIMARY KEY,
+    -- How much of the file is synced and accounted for.
+    length INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE blobs (
+    sha256 BLOB PRIMARY KEY,
+    pack   INTEGER NOT NULL REFERENCES packs,
+    -- Where the block starts in the pack, and where the blob lies in the unpacked block.
+    block  INTEGER NOT NULL,
+    start  INTEGER NOT NULL,
+    length INTEGER NOT NULL,
+    -- Set for a recipe: the digests of the blobs that it refers to.
+    parts  BLOB
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE counters (
+    name  TEXT PRIMARY KEY,
+    value INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+-- Record numbers are never used twice, because the index knows records by them.
+INSERT INTO counters VALUES ('last_record', 0), ('sweep_owed', 0);

@@ -1,0 +1,130 @@
+//! The queue: one job for each place that a source listed.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rusqlite::Row;
+
+use super::columns::{Json, json_list};
+use super::{Catalog, Write};
+use crate::model::{Digest, Failure, FolderPath, JobState, Place, Time};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Job {
+    pub id: i64,
+    pub folder: i64,
+    pub place: Place,
+    pub state: JobState,
+    pub is_orphan: bool,
+    pub labels: Vec<FolderPath>,
+}
+
+const SELECT: &str = "SELECT id, folder, key, version, size, state, is_orphan, labels FROM jobs";
+
+fn job(row: &Row) -> rusqlite::Result<Job> {
+    let (id, folder, key, version, size, state, is_orphan, Json(labels)) = row.try_into()?;
+    Ok(Job { id, folder, place: Place { key, version: i64::cast_unsigned(version), size }, state, is_orphan, labels })
+}
+
+impl Catalog {
+    pub fn job_at(&self, folder: i64, key: &str) -> Result<Option<Job>> {
+        self.one(&format!("{SELECT} WHERE folder = ? AND key = ? AND NOT is_gone"), (folder, key), job)
+    }
+
+    pub(super) fn job(&self, id: i64) -> Result<Option<Job>> {
+        self.one(&format!("{SELECT} WHERE id = ? AND folder IS NOT NULL"), [id], job)
+    }
+
+    pub fn jobs_to_do(&self, mailbox: i64, after: i64, limit: usize) -> Result<Vec<Job>> {
+        let query = format!("{SELECT} WHERE state = 'TODO' AND mailbox = ? AND id > ? ORDER BY id LIMIT ?");
+        self.all(&query, (mailbox, after, limit), job)
+    }
+
+    /// The ids of the jobs for a folder's present places.
+    pub fn job_ids(&self, folder: i64) -> Result<Vec<i64>> {
+        self.all("SELECT id FROM jobs WHERE folder = ? AND NOT is_gone", [folder], |row| row.get(0))
+    }
+
+    /// How many of a folder's items carry each set of labels.
+    pub fn label_counts(&self, folder: i64) -> Result<BTreeMap<Vec<FolderPath>, u64>> {
+        let query = "SELECT labels, count(*) FROM jobs WHERE folder = ? AND NOT is_gone GROUP BY labels";
+        let rows = self.all(query, [folder], |row| Ok((row.get::<_, Json<_>>(0)?.0, row.get(1)?)))?;
+        Ok(rows.into_iter().collect())
+    }
+
+    /// Visits the key and the item's digest of each archived place in a folder, in the order of the keys.
+    pub fn each_archived_place(&self, folder: i64, mut visit: impl FnMut(&str, Digest)) -> Result<()> {
+        let query = "
+            SELECT key, sha256 FROM jobs j JOIN records r ON r.id = j.item
+            WHERE folder = ? AND NOT is_gone ORDER BY key";
+        self.each(query, [folder], |row| {
+            visit(row.get_ref(0)?.as_str()?, row.get(1)?);
+            Ok(())
+        })
+    }
+
+    /// How many of a mailbox's items no source has any more.
+    pub fn items_gone(&self, mailbox: i64) -> Result<u64> {
+        let query = "
+            SELECT count(*) FROM items WHERE mailbox = ?
+            AND NOT EXISTS (SELECT 1 FROM jobs WHERE item = items.id AND NOT is_gone)";
+        self.value(query, [mailbox])
+    }
+}
+
+impl Write<'_> {
+    /// Adds a job as given, but for its id, which it returns.
+    pub fn add_job(&self, mailbox: i64, job: &Job) -> Result<i64> {
+        let Job { folder, place, state, is_orphan, labels, .. } = job;
+        self.tally_state(job, *state, 1);
+        self.insert(
+            "INSERT INTO jobs (mailbox, folder, key, version, size, state, is_orphan, labels) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (mailbox, folder, &place.key, place.version.cast_signed(), place.size, state, is_orphan, json_list(labels)),
+        )
+    }
+
+    /// Queues or excludes a job that is not DONE.
+    pub fn set_job_state(&self, job: &Job, state: JobState) -> Result<()> {
+        self.leave_state(job)?;
+        self.tally_state(job, state, 1);
+        self.run("UPDATE jobs SET state = ? WHERE id = ?", (state, job.id)).map(drop)
+    }
+
+    /// The source no longer has this place. What was archived from it stays.
+    pub fn retire_job(&self, id: i64) -> Result<()> {
+        let Some(job) = self.job(id)? else { return Ok(()) };
+        self.leave_state(&job)?;
+        let is_kept = job.state == JobState::Done;
+        let statement = if is_kept { "UPDATE jobs SET is_gone = 1 WHERE id = ?" } else { "DELETE FROM jobs WHERE id = ?" };
+        self.run(statement, [id]).map(drop)
+    }
+
+    pub fn finish_job(&self, job: &Job, item: u64, envelope: &[u8]) -> Result<()> {
+        self.leave_state(job)?;
+        self.tally_state(job, JobState::Done, 1);
+        let statement = "UPDATE jobs SET state = 'DONE', attempts = attempts + 1, item = ?, envelope = ? WHERE id = ?";
+        self.run(statement, (item, (!envelope.is_empty()).then_some(envelope), job.id)).map(drop)
+    }
+
+    pub fn fail_job(&self, mailbox: i64, job: &Job, failure: &Failure) -> Result<()> {
+        self.leave_state(job)?;
+        self.tally_state(job, JobState::Error, 1);
+        self.run("UPDATE jobs SET state = 'ERROR', attempts = attempts + 1 WHERE id = ?", [job.id])?;
+        let statement = "INSERT INTO errors VALUES (?, ?, 0, ?, ?, ?, NULL)";
+        self.run(statement, (job.id, mailbox, failure.cause, &failure.message, Time::now())).map(drop)
+    }
+
+    fn leave_state(&self, job: &Job) -> Result<()> {
+        self.tally_state(job, job.state, -1);
+        if job.state == JobState::Error {
+            self.run("DELETE FROM errors WHERE job = ?", [job.id])?;
+        }
+        Ok(())
+    }
+
+    fn tally_state(&self, job: &Job, state: JobState, sign: i64) {
+        if !job.is_orphan {
+            self.tally_job(job.folder, state, job.place.size, sign);
+        }
+    }
+}

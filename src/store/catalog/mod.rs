@@ -1,0 +1,218 @@
+//! The catalog, the archive's system of record. All SQL lives below here.
+
+mod blobs;
+mod columns;
+mod errors;
+mod families;
+mod folders;
+mod jobs;
+mod mailboxes;
+mod policies;
+mod records;
+mod reports;
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
+
+pub use errors::{Gap, JobDetail, JobFilter, Waiver};
+pub use folders::{FolderRow, Location, SourceNotes, SourceRow};
+pub use jobs::Job;
+pub use mailboxes::Mailbox;
+pub use policies::NamedPolicy;
+pub use records::StoredRecord;
+
+use self::folders::Tally;
+use super::{Turn, create_private_directory, open_private_file, sync_directory};
+use crate::model::Digest;
+
+/// The archive's format version is the number of these that have been applied.
+const MIGRATIONS: &[&str] = &[include_str!("format-1.sql")];
+const FILE: &str = "catalog.sqlite";
+/// "MKEP", so that another program's database is never taken for a catalog.
+const APPLICATION_ID: i32 = 0x4D4B_4550;
+
+/// One connection. Readers never wait for a writer.
+pub struct Catalog {
+    sql: Connection,
+    archive: PathBuf,
+}
+
+impl Catalog {
+    pub fn exists(archive: &Path) -> bool {
+        archive.join(FILE).exists()
+    }
+
+    /// The catalog of an archive that nothing was written to yet.
+    pub fn empty(archive: &Path) -> Result<Catalog> {
+        let sql = Connection::open_in_memory()?;
+        sql.execute_batch(&MIGRATIONS.concat())?;
+        sql.pragma_update(None, "query_only", true)?;
+        Ok(Catalog { sql, archive: archive.to_owned() })
+    }
+
+    /// Opens the catalog, creating the archive if need be.
+    pub fn create(archive: &Path) -> Result<Catalog> {
+        // Closing a descriptor of the database would drop the locks of this process's other connections.
+        if !Catalog::exists(archive) {
+            let create = || {
+                create_private_directory(archive)?;
+                let _turn = Turn::take(archive, "catalog", &AtomicBool::new(false))?;
+                if !Catalog::exists(archive) {
+                    open_private_file(&archive.join(FILE))?;
+                }
+                sync_directory(archive)?;
+                sync_directory(&archive.join(".."))
+            };
+            create().with_context(|| format!("cannot create an archive in {}", archive.display()))?;
+        }
+        Catalog::open(archive)
+    }
+
+    pub fn open(archive: &Path) -> Result<Catalog> {
+        Catalog::connect(archive).with_context(|| format!("cannot open the archive in {}", archive.display()))
+    }
+
+    fn connect(archive: &Path) -> Result<Catalog> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let sql = Connection::open_with_flags(archive.join(FILE), flags)?;
+        sql.busy_timeout(Duration::from_secs(60))?;
+        sql.set_prepared_statement_cache_capacity(64);
+        sql.execute_batch(
+            "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = OFF;
+             PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 8000;",
+        )?;
+        let catalog = Catalog { sql, archive: archive.to_owned() };
+        if catalog.format()? < MIGRATIONS.len() {
+            let _turn = Turn::take(archive, "catalog", &AtomicBool::new(false))?;
+            catalog.sql.pragma_update(None, "journal_mode", "WAL")?;
+            for (migration, version) in MIGRATIONS.iter().zip(1..).skip(catalog.format()?) {
+                catalog.sql.execute_batch(&format!(
+                    "BEGIN; {migration} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {version}; COMMIT;"
+                ))?;
+            }
+        }
+        Ok(catalog)
+    }
+
+    fn format(&self) -> Result<usize> {
+        let query = "SELECT * FROM pragma_user_version, pragma_application_id, (SELECT count(*) FROM sqlite_schema)";
+        let (version, application, tables): (usize, i32, u32) = self.sql.query_row(query, [], |row| row.try_into())?;
+        ensure!(application == APPLICATION_ID || tables == 0, "{FILE} belongs to another program");
+        if version > MIGRATIONS.len() {
+            bail!("it has format {version}, and this mailkeep reads up to format {}; use a newer mailkeep", MIGRATIONS.len());
+        }
+        Ok(version)
+    }
+
+    pub fn archive(&self) -> &Path {
+        &self.archive
+    }
+
+    /// Runs reads that must all see the same moment. It also makes many small reads cheaper.
+    pub fn snapshot<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _transaction = self.sql.is_autocommit().then(|| self.sql.unchecked_transaction()).transpose()?;
+        read()
+    }
+
+    /// Waits for the other writers, and starts a transaction.
+    pub fn begin(&self) -> Result<Write<'_>> {
+        let turn = Turn::take(&self.archive, "catalog", &AtomicBool::new(false))?.context("no turn to write")?;
+        self.sql.execute_batch("BEGIN IMMEDIATE")?;
+        let last_record = self.last_record()?.into();
+        Ok(Write { catalog: self, turn, tally: RefCell::default(), last_record, next_ordinal: RefCell::default() })
+    }
+
+    pub fn write<T>(&self, change: impl FnOnce(&Write) -> Result<T>) -> Result<T> {
+        let write = self.begin()?;
+        let value = change(&write)?;
+        write.commit()?;
+        Ok(value)
+    }
+
+    /// Moves the log into the database and empties it, so that deleted rows are in neither.
+    /// `false` if a reader kept that from happening.
+    pub fn empty_log(&self) -> Result<bool> {
+        Ok(!self.sql.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?)
+    }
+
+    /// The number of the newest record that was ever committed.
+    pub fn last_record(&self) -> Result<u64> {
+        self.value("SELECT value FROM counters WHERE name = 'last_record'", [])
+    }
+
+    fn value<T: rusqlite::types::FromSql>(&self, query: &str, params: impl Params) -> Result<T> {
+        Ok(self.sql.prepare_cached(query)?.query_row(params, |row| row.get(0))?)
+    }
+
+    fn one<T>(&self, query: &str, params: impl Params, map: impl FnOnce(&Row) -> rusqlite::Result<T>) -> Result<Option<T>> {
+        Ok(self.sql.prepare_cached(query)?.query_row(params, map).optional()?)
+    }
+
+    fn all<T>(&self, query: &str, params: impl Params, map: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+        Ok(self.sql.prepare_cached(query)?.query_map(params, map)?.collect::<Result<_, _>>()?)
+    }
+
+    /// Streams rows, for results that need not fit in memory.
+    fn each(&self, query: &str, params: impl Params, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        let mut statement = self.sql.prepare_cached(query)?;
+        let mut rows = statement.query(params)?;
+        while let Some(row) = rows.next()? {
+            visit(row)?;
+        }
+        Ok(())
+    }
+}
+
+/// A transaction. Dropping it without `commit` takes everything back.
+pub struct Write<'a> {
+    catalog: &'a Catalog,
+    turn: Turn,
+    tally: RefCell<Tally>,
+    last_record: Cell<u64>,
+    /// By source and content: the ordinals below this are taken. It keeps many identical copies from costing their square.
+    next_ordinal: RefCell<HashMap<(i64, Digest), u64>>,
+}
+
+impl Write<'_> {
+    /// Whether another writer is waiting, so that a long transaction should end.
+    pub fn is_wanted(&self) -> bool {
+        self.turn.is_wanted()
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.apply_tally()?;
+        self.run("UPDATE counters SET value = ?1 WHERE name = 'last_record' AND value <> ?1", [self.last_record.get()])?;
+        self.sql.execute_batch("COMMIT").context("cannot write to the catalog")
+    }
+
+    fn run(&self, statement: &str, params: impl Params) -> Result<usize> {
+        self.sql.prepare_cached(statement)?.execute(params).context("cannot write to the catalog")
+    }
+
+    fn insert(&self, statement: &str, params: impl Params) -> Result<i64> {
+        self.run(statement, params).map(|_| self.sql.last_insert_rowid())
+    }
+}
+
+impl Deref for Write<'_> {
+    type Target = Catalog;
+
+    fn deref(&self) -> &Catalog {
+        self.catalog
+    }
+}
+
+impl Drop for Write<'_> {
+    fn drop(&mut self) {
+        if !self.sql.is_autocommit() {
+            let _ = self.sql.execute_batch("ROLLBACK");
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Reading records.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Range, RangeInclusive};
+
+use anyhow::Result;
+use fixedbitset::FixedBitSet;
+use rusqlite::Row;
+
+use super::Catalog;
+use super::columns::Json;
+use crate::model::{Digest, Field, FolderPath, ProblemCode, Record, RecordId};
+
+/// A record, with where its bytes and text are.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct StoredRecord {
+    /// The number by which the index knows it.
+    pub number: u64,
+    /// The numbers of its item's whole family.
+    pub family: RangeInclusive<u64>,
+    pub mailbox: i64,
+    pub deflated_in_parent: Option<Range<usize>>,
+    pub text: Option<Digest>,
+    pub record: Record,
+}
+
+const SELECT: &str = "
+    SELECT r.id, i.id, i.last, i.mailbox, r.deflated_start, r.deflated_end, r.text_sha256,
+           i.key, r.path, r.kind, r.type, m.name, r.name, r.sha256, r.size, r.fields, r.problems,
+           (SELECT json_group_array(json(f.path) ORDER BY rank)
+            FROM filings JOIN folders f ON f.id = filings.folder WHERE filings.item = i.id)
+    FROM records r JOIN items i ON i.id = r.item JOIN mailboxes m ON m.id = i.mailbox";
+
+fn stored(row: &Row) -> rusqlite::Result<StoredRecord> {
+    let mut folders: Vec<FolderPath> = row.get::<_, Json<_>>(17)?.0;
+    let mut seen = BTreeSet::new();
+    if folders.len() > 1 {
+        folders.retain(|path| seen.insert(path.clone()));
+    }
+    let mut record = Record {
+        id: RecordId { item: row.get(7)?, path: row.get(8)? },
+        kind: row.get(9)?,
+        file_type: row.get(10)?,
+        mailbox: row.get(11)?,
+        name: row.get(12)?,
+        digest: row.get(13)?,
+        size: row.get(14)?,
+        fields: row.get(15)?,
+        problems: row.get::<_, Json<_>>(16)?.0,
+        folders,
+    };
+    if record.id.path.is_empty() {
+        record.fields.set(Field::FolderFileName, record.folder());
+    }
+    let deflated: Option<(usize, usize)> = Option::zip(row.get(4)?, row.get(5)?);
+    Ok(StoredRecord {
+        number: row.get(0)?,
+        family: row.get(1)?..=row.get(2)?,
+        mailbox: row.get(3)?,
+        deflated_in_parent: deflated.map(|(start, end)| start..end),
+        text: row.get(6)?,
+        record,
+    })
+}
+
+impl Catalog {
+    pub fn record(&self, id: &RecordId) -> Result<Option<StoredRecord>> {
+        let query = format!("{SELECT} WHERE i.key = ? AND r.id BETWEEN i.id AND i.last AND r.path = ?");
+        self.one(&query, (id.item, &id.path), stored)
+    }
+
+    /// The first `limit` records with these numbers, in order.
+    pub fn records(&self, numbers: RangeInclusive<u64>, limit: usize) -> Result<Vec<StoredRecord>> {
+        let query = format!("{SELECT} WHERE r.id BETWEEN ? AND ? ORDER BY r.id LIMIT ?");
+        self.all(&query, (numbers.start(), numbers.end(), limit), stored)
+    }
+
+    pub fn record_numbered(&self, number: u64) -> Result<Option<StoredRecord>> {
+        self.one(&format!("{SELECT} WHERE r.id = ?"), [number], stored)
+    }
+
+    /// A record with these bytes whose reading holds for any other.
+    pub fn reusable_record(&self, digest: Digest) -> Result<Option<StoredRecord>> {
+        self.one(&format!("{SELECT} WHERE r.sha256 = ? AND r.is_reusable LIMIT 1"), [digest], stored)
+    }
+
+    /// The first record of each distinct mail store that was found inside a mailbox's items.
+    pub fn stores_in(&self, mailbox: i64) -> Result<Vec<StoredRecord>> {
+        let first = "
+            SELECT min(r.id) FROM records r INDEXED BY records_that_are_stores CROSS JOIN items i ON i.id = r.item
+            WHERE r.type = 'pst' AND i.mailbox = ? GROUP BY r.sha256";
+        self.all(&format!("{SELECT} WHERE r.id IN ({first}) ORDER BY r.id"), [mailbox], stored)
+    }
+
+    /// The numbers of a mailbox's items; with `codes`, only of those whose family has such a problem.
+    pub fn item_numbers(&self, mailbox: i64, codes: &[ProblemCode]) -> Result<Vec<u64>> {
+        let query = "
+            SELECT id FROM items i WHERE mailbox = ?1 AND (?2 = '[]' OR EXISTS (
+                SELECT 1 FROM records r, json_each(r.problems) p
+                WHERE r.item = i.id AND r.problems IS NOT NULL AND p.value ->> 'code' IN (SELECT value FROM json_each(?2))
+            )) ORDER BY id";
+        self.all(query, (mailbox, Json(codes)), |row| row.get(0))
+    }
+
+    /// How many of a mailbox's records have each problem.
+    pub fn problem_counts(&self, mailbox: i64) -> Result<BTreeMap<String, u64>> {
+        let query = "
+            SELECT p.value ->> 'code', count(DISTINCT r.id)
+            FROM items i CROSS JOIN records r ON r.item = i.id, json_each(r.problems) p
+            WHERE i.mailbox = ? AND r.problems IS NOT NULL GROUP BY 1";
+        Ok(self.all(query, [mailbox], |row| row.try_into())?.into_iter().collect())
+    }
+
+    /// The numbers of the items that are filed in any of these folders.
+    pub fn items_filed_in(&self, folders: &[i64]) -> Result<FixedBitSet> {
+        let mut items = FixedBitSet::new();
+        for folder in folders {
+            self.each("SELECT item FROM filings WHERE folder = ?", [folder], |row| {
+                items.grow_and_insert(row.get(0)?);
+                Ok(())
+            })?;
+        }
+        Ok(items)
+    }
+
+    /// The ranges of deleted records that the index may still hold.
+    pub fn dropped(&self) -> Result<Vec<RangeInclusive<u64>>> {
+        self.all("SELECT first, last FROM dropped", [], |row| Ok(row.get(0)?..=row.get(1)?))
+    }
+
+    pub fn records_after(&self, number: u64) -> Result<u64> {
+        self.value("SELECT count(*) FROM records WHERE id > ?", [number])
+    }
+}

@@ -1,0 +1,69 @@
+//! The full-text index. It is derived from the catalog and the packs, and holds only what never changes.
+
+mod document;
+mod hits;
+mod matching;
+mod schema;
+mod writer;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tantivy::directory::MmapDirectory;
+use tantivy::{Index, SegmentReader};
+
+pub use document::{Document, Hold};
+pub use hits::{Hits, Order, SortKey};
+pub use writer::IndexWriter;
+
+use self::schema::SCHEMA;
+use super::catalog::Catalog;
+use crate::query::Query;
+
+fn index_path(archive: &Path) -> PathBuf {
+    archive.join("index")
+}
+
+/// The index, and the number of the last record in it; `None` if it is missing, unreadable or another version's.
+fn open(catalog: &Catalog) -> Option<(Index, tantivy::IndexMeta, u64)> {
+    let index = Index::open(MmapDirectory::open(index_path(catalog.archive())).ok()?).ok()?;
+    let meta = index.load_metas().ok()?;
+    let last = meta.payload.as_deref().map_or(Some(0), |payload| payload.parse().ok())?;
+    // An index that is ahead belongs to a catalog that was since restored from a backup.
+    (meta.schema == SCHEMA.schema && last <= catalog.last_record().ok()?).then_some((index, meta, last))
+}
+
+/// The index as of one commit.
+pub struct IndexReader {
+    segments: Vec<SegmentReader>,
+    last_record: u64,
+    opstamp: Option<u64>,
+}
+
+impl IndexReader {
+    /// An index that cannot be used reads as empty, and so as behind the catalog.
+    pub fn open(catalog: &Catalog) -> IndexReader {
+        // No lock is taken, so a writer may remove a segment's files under us; the next look finds its successor.
+        let attempt = |_| {
+            let (index, meta, last_record) = open(catalog)?;
+            let segments = meta.segments.into_iter().map(|segment| SegmentReader::open(&index.segment(segment)).ok());
+            Some(IndexReader { segments: segments.collect::<Option<_>>()?, last_record, opstamp: Some(meta.opstamp) })
+        };
+        (0..3).find_map(attempt).unwrap_or(IndexReader { segments: Vec::new(), last_record: 0, opstamp: None })
+    }
+
+    /// Whether a writer has committed since this was opened.
+    pub fn is_outdated(&self, catalog: &Catalog) -> bool {
+        open(catalog).map(|(_, meta, _)| meta.opstamp) != self.opstamp
+    }
+
+    /// How many records the catalog has that this does not.
+    pub fn lag(&self, catalog: &Catalog) -> Result<u64> {
+        catalog.records_after(self.last_record)
+    }
+
+    pub fn search(&self, catalog: &Catalog, query: &Query) -> Result<Hits> {
+        let matches = catalog.snapshot(|| matching::matches(&self.segments, catalog, query));
+        Ok(Hits::new(self.segments.iter().cloned().zip(matches.context("cannot search the index")?).collect()))
+    }
+}

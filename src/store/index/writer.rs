@@ -1,0 +1,166 @@
+//! Keeping the index in step with the catalog.
+
+use std::fs;
+use std::ops::Bound;
+
+use anyhow::{Context, Result};
+use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, NoMergePolicy, UserOperation};
+use tantivy::query::RangeQuery;
+use tantivy::store::Compressor;
+use tantivy::{Index, IndexSettings, SegmentReader, Term};
+
+use super::schema::{SCHEMA, WORDS, Words};
+use super::{Document, index_path, open};
+use crate::model::Draft;
+use crate::store::blobs::BlobReader;
+use crate::store::catalog::{Catalog, StoredRecord};
+use crate::store::create_private_directory;
+
+const BYTES_PER_THREAD: usize = 32 << 20;
+const MOST_THREADS: usize = 8;
+/// Merging costs about as much as indexing again, and a search hardly notices this many segments.
+const SEGMENTS_BEFORE_MERGE: usize = 24;
+
+/// Only the holder of the engine's turn has one. Dropping it discards what was not committed.
+pub struct IndexWriter {
+    writer: tantivy::IndexWriter<Document>,
+    last_added: u64,
+    last_committed: u64,
+}
+
+impl IndexWriter {
+    /// Opens the index, starting it anew if it is missing or unusable.
+    pub fn open(catalog: &Catalog, workers: usize) -> Result<IndexWriter> {
+        let is_readable = |(index, meta, _): &(Index, tantivy::IndexMeta, u64)| {
+            meta.segments.iter().all(|segment| SegmentReader::open(&index.segment(segment.clone())).is_ok())
+        };
+        let (index, last) = match open(catalog).filter(is_readable) {
+            Some((index, _, last)) => (index, last),
+            None => (create(catalog).context("cannot create the index")?, 0),
+        };
+        index.tokenizers().register(WORDS, Words);
+        let options = IndexWriterOptions::builder()
+            .num_worker_threads(workers.min(MOST_THREADS))
+            .memory_budget_per_thread(BYTES_PER_THREAD)
+            .num_merge_threads(1);
+        let writer = index.writer_with_options(options.build()).context("cannot open the index")?;
+        writer.set_merge_policy(merge_policy());
+        Ok(IndexWriter { writer, last_added: last, last_committed: last })
+    }
+
+    /// Adds the records that the catalog has beyond the index. Ends early, with `false`, once `go_on` says so.
+    pub fn catch_up(&mut self, catalog: &Catalog, mut go_on: impl FnMut() -> bool) -> Result<bool> {
+        let mut blobs = BlobReader::default();
+        let last = catalog.last_record()?;
+        while self.last_added < last {
+            if !go_on() {
+                return Ok(false);
+            }
+            let records = catalog.records(self.last_added + 1..=last, 256)?;
+            self.last_added = records.last().map_or(last, |stored| stored.number);
+            for stored in records {
+                // A record whose text is damaged can still be found by its fields.
+                let text = blobs.text(catalog, &stored).unwrap_or_default();
+                let (number, item, mailbox) = (stored.number, *stored.family.start(), stored.mailbox);
+                self.writer.add_document(Document::new(mailbox, &mut draft(stored, text), None).numbered(number, item))?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Adds families, each with its item's number, in the order of those numbers.
+    pub fn add(&mut self, families: Vec<(u64, Vec<Document>)>) -> Result<()> {
+        let mut operations = Vec::with_capacity(families.len());
+        for (item, family) in families {
+            for (document, number) in family.into_iter().zip(item..) {
+                operations.push(UserOperation::Add(document.numbered(number, item)));
+                self.last_added = number;
+            }
+        }
+        self.writer.run(operations).map(drop).context("cannot write to the index")
+    }
+
+    pub fn has_uncommitted(&self) -> bool {
+        self.last_added > self.last_committed
+    }
+
+    /// Makes everything added so far searchable, and takes out what the catalog has dropped.
+    /// The catalog must have committed all of it.
+    pub fn commit(&mut self, catalog: &Catalog) -> Result<()> {
+        let dropped = catalog.dropped()?;
+        if !self.has_uncommitted() && dropped.is_empty() {
+            return Ok(());
+        }
+        for range in &dropped {
+            let bound = |number| Bound::Included(Term::from_field_u64(SCHEMA.number, number));
+            self.writer.delete_query(Box::new(RangeQuery::new(bound(*range.start()), bound(*range.end()))))?;
+        }
+        let mut commit = self.writer.prepare_commit().context("cannot write to the index")?;
+        commit.set_payload(&self.last_added.to_string());
+        commit.commit().context("cannot write to the index")?;
+        self.last_committed = self.last_added;
+        if dropped.is_empty() { Ok(()) } else { catalog.write(|write| write.clear_dropped()) }
+    }
+
+    /// Rewrites the segments that hold deleted records, whose words are otherwise still in their dictionaries.
+    /// No merge may be under way, so this is for a writer that has not committed yet.
+    pub fn purge(&mut self, catalog: &Catalog) -> Result<()> {
+        self.writer.set_merge_policy(Box::new(NoMergePolicy));
+        self.commit(catalog)?;
+        for segment in self.writer.index().searchable_segment_metas()? {
+            if segment.has_deletes() {
+                let id = segment.id();
+                drop(segment);
+                self.writer.merge(&[id]).wait()?;
+            }
+        }
+        self.writer.garbage_collect_files().wait()?;
+        self.writer.set_merge_policy(merge_policy());
+        Ok(())
+    }
+
+    /// Commits, and lets the merges that are under way finish.
+    pub fn finish(mut self, catalog: &Catalog) -> Result<()> {
+        self.commit(catalog)?;
+        self.writer.wait_merging_threads().context("cannot write to the index")
+    }
+}
+
+fn create(catalog: &Catalog) -> Result<Index> {
+    let path = index_path(catalog.archive());
+    if path.exists() {
+        fs::remove_dir_all(&path)?;
+    }
+    create_private_directory(&path)?;
+    let settings = IndexSettings {
+        docstore_compression: Compressor::None,
+        docstore_compress_dedicated_thread: false,
+        ..IndexSettings::default()
+    };
+    Ok(Index::builder().schema(SCHEMA.schema.clone()).settings(settings).create_in_dir(path)?)
+}
+
+fn merge_policy() -> Box<LogMergePolicy> {
+    let mut policy = LogMergePolicy::default();
+    policy.set_min_num_segments(SEGMENTS_BEFORE_MERGE);
+    policy.set_min_layer_size(1000);
+    Box::new(policy)
+}
+
+fn draft(stored: StoredRecord, text: String) -> Draft {
+    let StoredRecord { record, deflated_in_parent, text: text_digest, .. } = stored;
+    Draft {
+        path: record.id.path,
+        kind: record.kind,
+        file_type: record.file_type.into(),
+        name: record.name,
+        digest: record.digest,
+        size: record.size,
+        deflated_in_parent,
+        fields: record.fields,
+        problems: record.problems,
+        text,
+        text_digest,
+        reusable: false,
+    }
+}
