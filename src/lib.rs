@@ -2,7 +2,9 @@
 //!
 //! Dependencies point downward only; `docs/architecture.md` has the map.
 
+pub mod cli;
 pub mod config;
+pub mod engine;
 pub mod extract;
 pub mod formats;
 pub mod model;

@@ -93,7 +93,8 @@ impl Walk<'_> {
         let digest = Digest::of(&part.bytes);
         let detected = Format::detect(&part.bytes);
         // Some delivery agents leave an mbox separator at the top of a single message.
-        let format = part.fallback_format.filter(|_| detected.is_vague() || detected == Format::Mbox).unwrap_or(detected);
+        let format =
+            part.fallback_format.filter(|_| detected.is_vague() || detected == Format::Mbox).unwrap_or(detected);
         let deflated_in_parent = proven_deflated(part, parent);
         let at = self.drafts.len();
         self.drafts.push(Draft {
@@ -203,6 +204,7 @@ impl Walk<'_> {
 
     fn complete(&mut self, at: usize, part: &Part, mut reading: Reading, limit: Option<String>) -> io::Result<()> {
         let draft = &mut self.drafts[at];
+        reading.problems.retain(|problem| !part.problems.contains(problem));
         draft.problems.append(&mut reading.problems);
         draft.problems.extend(limit.map(|reason| Problem::new(ProblemCode::Limit, reason)));
         if reading.text.len() > self.text_left {
@@ -222,8 +224,8 @@ impl Walk<'_> {
             reading.fields.set_some(Field::LastModifiedDate, part.modified);
         }
         if let Some(format) = reading.format {
- draft.file_type = <&str>::from(format).into();
-}
+            draft.file_type = <&str>::from(format).into();
+        }
         draft.kind = reading.kind;
         draft.fields = reading.fields;
         draft.text = reading.text;

@@ -43,10 +43,13 @@ impl Aliases {
         let role = WellKnown::by_folder_name(name)?;
         let is_in_place = match role {
             Conflicts | LocalFailures | ServerFailures => self.role(parent) == Some(SyncIssues),
-            RecoverableItemsDeletions | RecoverableItemsVersions | RecoverableItemsPurges
+            RecoverableItemsDeletions
+            | RecoverableItemsVersions
+            | RecoverableItemsPurges
             | RecoverableItemsDiscoveryHolds => self.role(parent) == Some(RecoverableItemsRoot),
             _ => {
-                self.tops.contains(parent) || parent.last().is_some_and(|name| name == "[gmail]" || name == "[google mail]")
+                self.tops.contains(parent)
+                    || parent.last().is_some_and(|name| name == "[gmail]" || name == "[google mail]")
             }
         };
         is_in_place.then_some(role)

@@ -33,7 +33,10 @@ pub enum Query {
     /// Items, as opposed to what was found inside them.
     IsItem,
     Mailbox(String),
-    Folder { path: FolderPath, with_subfolders: bool },
+    Folder {
+        path: FolderPath,
+        with_subfolders: bool,
+    },
     /// The item with this id, and everything in it.
     Family(RecordId),
 }

@@ -61,7 +61,8 @@ fn term(text: &str) -> (Token<'_>, &str) {
         _ => (None, text),
     };
     let Some(quoted) = text.strip_prefix(QUOTES) else {
-        let (value, rest) = text.split_at(text.find(|end: char| end.is_whitespace() || end == ')').unwrap_or(text.len()));
+        let (value, rest) =
+            text.split_at(text.find(|end: char| end.is_whitespace() || end == ')').unwrap_or(text.len()));
         // The parenthesis of `f(x)` belongs to the word.
         let rest = if value.contains('(') { rest.strip_prefix(')').unwrap_or(rest) } else { rest };
         let token = match (keyword, value) {

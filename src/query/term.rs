@@ -52,7 +52,11 @@ impl Term<'_> {
     pub fn to_query(&self, zone: &TimeZone) -> Result<Option<Query>, QueryError> {
         let value = self.value;
         let Some(keyword) = self.keyword else {
-            return Ok(if value == "*" && !self.is_quoted { Some(Query::EVERYTHING) } else { self.text(Scope::Anywhere) });
+            return Ok(if value == "*" && !self.is_quoted {
+                Some(Query::EVERYTHING)
+            } else {
+                self.text(Scope::Anywhere)
+            });
         };
         if value.is_empty() && !self.is_quoted {
             // A word at the end of a sentence: `see the subject:`.
@@ -83,7 +87,9 @@ impl Term<'_> {
             ("problem", _) => Query::Problem(self.one_of::<ProblemCode>()?),
             ("is", "item") => Query::IsItem,
             ("is", "child") => Query::Not(Box::new(Query::IsItem)),
-            ("is", _) => return Ok(Phrase::new(&format!("is {value}"), 0, false).map(|p| Query::Text(Scope::Anywhere, p))),
+            ("is", _) => {
+                return Ok(Phrase::new(&format!("is {value}"), 0, false).map(|p| Query::Text(Scope::Anywhere, p)));
+            }
             ("family", _) => Query::Family(value.parse().map_err(QueryError)?),
             // Every mailbox is a final archive, and no record has a tag.
             ("in", "archive") => Query::EVERYTHING,
@@ -159,7 +165,8 @@ impl Term<'_> {
             return Ok(moment.as_second()..=moment.as_second());
         }
         let period = || {
-            let numbers = text.split(['-', '/', '.']).map(|number| number.parse().ok()).collect::<Option<Vec<i16>>>()?;
+            let numbers =
+                text.split(['-', '/', '.']).map(|number| number.parse().ok()).collect::<Option<Vec<i16>>>()?;
             let (year, month, day, length) = match numbers[..] {
                 [year] => (year, 1, 1, 1.year()),
                 [year, month] => (year, month, 1, 1.month()),

@@ -8,7 +8,9 @@ mod page;
 mod pictures;
 mod plain;
 mod sanitize;
+mod table;
 
 pub use heading::heading;
 pub use page::page;
 pub use plain::plain_body;
+pub use table::{is_number, table};

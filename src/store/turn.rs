@@ -21,11 +21,13 @@ impl Turn {
     pub fn take(archive: &Path, name: &str, stop: &AtomicBool) -> io::Result<Option<Turn>> {
         let turn = Turn::open(archive, name)?;
         for file in [&turn.queue, &turn.lock] {
+            let mut pause = Duration::from_micros(200);
             while !try_lock(file)? {
                 if stop.load(Ordering::Relaxed) {
                     return Ok(None);
                 }
-                sleep(Duration::from_millis(1));
+                sleep(pause);
+                pause = (pause * 5 / 4).min(Duration::from_millis(50));
             }
         }
         turn.queue.unlock()?;

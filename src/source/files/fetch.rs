@@ -50,10 +50,12 @@ pub fn file(directory: &Directory, place: &Place, limits: Limits) -> Result<Fetc
 
 /// Windows cannot have the colon of `:2,` in a name, so copies use `;` or `!`.
 fn maildir_flags(name: &str) -> Fields {
-    let flags = name.rsplit_once("2,").filter(|(before, _)| before.ends_with([':', ';', '!'])).map_or("", |split| split.1);
+    let flags =
+        name.rsplit_once("2,").filter(|(before, _)| before.ends_with([':', ';', '!'])).map_or("", |split| split.1);
     let mut fields = Fields::default();
     fields.set(Field::UnRead, !flags.contains('S'));
-    for (letter, field, value) in [('F', Field::Flagged, true), ('R', Field::Answered, true), ('D', Field::Sent, false)] {
+    for (letter, field, value) in [('F', Field::Flagged, true), ('R', Field::Answered, true), ('D', Field::Sent, false)]
+    {
         if flags.contains(letter) {
             fields.set(field, value);
         }

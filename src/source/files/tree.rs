@@ -26,7 +26,11 @@ pub struct Tree {
 pub enum Content {
     Directory(Directory),
     /// One folder of the store in `file`.
-    Stored { store: usize, folder: usize, file: String },
+    Stored {
+        store: usize,
+        folder: usize,
+        file: String,
+    },
     Nothing(Option<Found>),
     Failed(Failure),
 }
@@ -114,7 +118,10 @@ impl Scan<'_> {
             _ => {
                 let (parent, only) = (path.parent().unwrap_or(path).to_owned(), Some(name.into()));
                 let folder = Folder { stamp: stamp(&fs::metadata(path)?), ..Folder::default() };
-                self.push(folder, Content::Directory(Directory { path: parent, only, count: 1, ..Directory::default() }));
+                self.push(
+                    folder,
+                    Content::Directory(Directory { path: parent, only, count: 1, ..Directory::default() }),
+                );
             }
         }
         Ok(())
@@ -136,7 +143,8 @@ impl Scan<'_> {
         for (relative, entry) in below {
             let name = relative.file_name().unwrap_or_default();
             let is_storage = is_flat || is_bundle && (name == "mbox" || names::is_apple_store(name));
-            let is_dotted = name.as_encoded_bytes().starts_with(b".") && (is_maildir || holds_maildir(&path.join(name)));
+            let is_dotted =
+                name.as_encoded_bytes().starts_with(b".") && (is_maildir || holds_maildir(&path.join(name)));
             let own_names = match entry {
                 _ if is_storage => FolderPath::default(),
                 Entry::Directory if is_dotted => FolderPath(names::maildir_names(name)),
@@ -187,7 +195,8 @@ impl Scan<'_> {
                 };
                 match kind {
                     Entry::Item => {
-                        let version = if is_message { 0 } else { fs::metadata(entry.path()).map_or(0, |own| stamp(&own)) };
+                        let version =
+                            if is_message { 0 } else { fs::metadata(entry.path()).map_or(0, |own| stamp(&own)) };
                         let fingerprint = u64::from(crc32fast::hash(relative.as_os_str().as_encoded_bytes()));
                         folder.stamp = folder.stamp.wrapping_add(fingerprint ^ version);
                         directory.count += 1;
@@ -214,7 +223,9 @@ impl Scan<'_> {
         if metadata.is_dir() {
             return match identity(&metadata) {
                 own if Some(own) == self.archive => Entry::Ignored("the archive itself"),
-                own if path.is_symlink() && self.visited.contains(&own) => Entry::Ignored("a link to a directory that is read already"),
+                own if path.is_symlink() && self.visited.contains(&own) => {
+                    Entry::Ignored("a link to a directory that is read already")
+                }
                 _ => Entry::Directory,
             };
         }
@@ -271,7 +282,8 @@ fn may_be_side_file(name: &OsString) -> bool {
 fn holds_maildir(path: &Path) -> bool {
     let is_delivered = |entry: io::Result<fs::DirEntry>| {
         let name = entry.map(|entry| entry.file_name().to_string_lossy().into_owned()).unwrap_or_default();
-        name.contains(":2,") || name.split('.').next().is_some_and(|time| time.len() >= 9 && time.parse::<u64>().is_ok())
+        name.contains(":2,")
+            || name.split('.').next().is_some_and(|time| time.len() >= 9 && time.parse::<u64>().is_ok())
     };
     path.join("cur").is_dir()
         || fs::read_dir(path.join("new")).is_ok_and(|new| path.join("tmp").is_dir() || new.take(8).any(is_delivered))

@@ -26,7 +26,14 @@ pub struct Packer<'a> {
 impl Packer<'_> {
     pub fn new(packs: &PackWriter) -> io::Result<Packer<'_>> {
         let compressor = Compressor::new(LEVEL)?;
-        Ok(Packer { packs, compressor, frame: Vec::new(), block: Vec::new(), gathered: Vec::new(), written: Vec::new() })
+        Ok(Packer {
+            packs,
+            compressor,
+            frame: Vec::new(),
+            block: Vec::new(),
+            gathered: Vec::new(),
+            written: Vec::new(),
+        })
     }
 
     pub fn add(&mut self, digest: Digest, bytes: &[u8], inclusions: &[Inclusion]) -> io::Result<()> {

@@ -26,7 +26,8 @@ impl BlobReader {
         let record = &stored.record;
         let mut read = || {
             let Some(range) = stored.deflated_in_parent.clone() else { return self.read(catalog, record.digest) };
-            let parent = record.id.parent().and_then(|id| catalog.record(&id).transpose()).context("it has no parent")??;
+            let parent =
+                record.id.parent().and_then(|id| catalog.record(&id).transpose()).context("it has no parent")??;
             let container = self.original(catalog, &parent)?;
             let bytes = inflate(container.get(range).context("it lies outside its parent")?, record.size)?;
             ensure!(Digest::of(&bytes) == record.digest, "its bytes do not match their hash");

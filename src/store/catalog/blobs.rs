@@ -36,8 +36,8 @@ impl Catalog {
         self.all("SELECT id, length FROM packs ORDER BY id", [], |row| row.try_into())
     }
 
-    /// Whether records were deleted whose bytes may still be in the packs.
-    pub fn is_sweep_owed(&self) -> Result<bool> {
+    /// How many deletions may still have their bytes in the packs.
+    pub fn sweeps_owed(&self) -> Result<u64> {
         self.value("SELECT value FROM counters WHERE name = 'sweep_owed'", [])
     }
 }
@@ -63,8 +63,12 @@ impl Write<'_> {
         self.run("DELETE FROM packs WHERE id = ?", [pack]).map(drop)
     }
 
-    pub fn set_sweep_owed(&self, is_owed: bool) -> Result<()> {
-        self.run("UPDATE counters SET value = ? WHERE name = 'sweep_owed'", [is_owed]).map(drop)
+    pub(super) fn owe_sweep(&self) -> Result<()> {
+        self.run("UPDATE counters SET value = value + 1 WHERE name = 'sweep_owed'", []).map(drop)
+    }
+
+    pub fn clear_sweeps(&self, done: u64) -> Result<()> {
+        self.run("UPDATE counters SET value = value - ? WHERE name = 'sweep_owed'", [done]).map(drop)
     }
 
     /// Forgets every blob that no record needs, directly or through a recipe.

@@ -1,6 +1,6 @@
 //! The model's types as column values.
 
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Error, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,8 +10,8 @@ use crate::model::{Cause, Control, Digest, Fields, JobState, Kind, RunState, Tim
 macro_rules! stored_by_name {
     ($($type:ty),*) => {$(
         impl ToSql for $type {
-            fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-                Ok(<&str>::from(self).into())
+            fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
+                <&str>::from(self).to_sql(column)
             }
         }
 
@@ -26,8 +26,8 @@ macro_rules! stored_by_name {
 stored_by_name!(Cause, Control, JobState, Kind, RunState, WellKnown);
 
 impl ToSql for Digest {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        self.0.to_sql()
+    fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(column)
     }
 }
 
@@ -38,8 +38,8 @@ impl FromSql for Digest {
 }
 
 impl ToSql for Time {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(self.unix().into())
+    fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
+        self.unix().to_sql(column)
     }
 }
 
@@ -51,9 +51,9 @@ impl FromSql for Time {
 }
 
 impl ToSql for Fields {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+    fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
         let bytes = postcard::to_extend(self, Vec::with_capacity(512));
-        bytes.map(Into::into).map_err(|error| Error::ToSqlConversionFailure(error.into()))
+        bytes.map_err(|error| Error::ToSqlConversionFailure(error.into()))?.to_sql(column)
     }
 }
 
@@ -72,8 +72,8 @@ pub fn json_list<T>(list: &[T]) -> Option<Json<&[T]>> {
 }
 
 impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        serde_json::to_string(&self.0).map(Into::into).map_err(|error| Error::ToSqlConversionFailure(error.into()))
+    fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
+        serde_json::to_string(&self.0).map_err(|error| Error::ToSqlConversionFailure(error.into()))?.to_sql(column)
     }
 }
 

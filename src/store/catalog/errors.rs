@@ -99,7 +99,10 @@ impl Catalog {
         let (beyond, order) = if filter.newest_first { ("<", "DESC") } else { (">", "ASC") };
         let conditions: [(String, Option<&dyn ToSql>); 4] = [
             (format!("{id} IN (SELECT value FROM json_each(?))"), ids.as_ref().map(|ids| ids as _)),
-            (format!("{owner}.mailbox = (SELECT id FROM mailboxes WHERE name = ?)"), filter.mailbox.as_ref().map(|name| name as _)),
+            (
+                format!("{owner}.mailbox = (SELECT id FROM mailboxes WHERE name = ?)"),
+                filter.mailbox.as_ref().map(|name| name as _),
+            ),
             ("e.cause = ?".to_owned(), filter.cause.as_ref().map(|cause| cause as _)),
             (format!("{id} {beyond} ?"), filter.past.as_ref().map(|past| past as _)),
         ];
@@ -122,6 +125,10 @@ impl Catalog {
             Ok(())
         })?;
         Ok(jobs)
+    }
+
+    pub fn unwaived_jobs(&self, mailbox: i64) -> Result<Vec<i64>> {
+        self.all("SELECT job FROM errors WHERE mailbox = ? AND waiver IS NULL", [mailbox], |row| row.get(0))
     }
 
     /// For each cause: how many ERROR jobs have it, and how many of those are waived.
@@ -172,7 +179,8 @@ impl Write<'_> {
     }
 
     pub fn add_gap(&self, mailbox: i64, Gap { place, failure }: &Gap) -> Result<()> {
-        let job = self.insert("INSERT INTO jobs (mailbox, key, state, attempts) VALUES (?, ?, 'ERROR', 1)", (mailbox, place))?;
+        let job = self
+            .insert("INSERT INTO jobs (mailbox, key, state, attempts) VALUES (?, ?, 'ERROR', 1)", (mailbox, place))?;
         let statement = "INSERT INTO errors VALUES (?, ?, 1, ?, ?, ?, NULL)";
         self.run(statement, (job, mailbox, failure.cause, &failure.message, Time::now())).map(drop)
     }

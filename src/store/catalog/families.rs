@@ -29,7 +29,8 @@ impl Write<'_> {
             self.next_ordinal.borrow_mut().insert((source, digest), ordinal + 1);
         }
         let labels = job.labels.iter().map(|path| self.label(source, path)).collect::<Result<Vec<_>>>()?;
-        let first_rank: i64 = if is_new { 0 } else { self.value("SELECT count(*) FROM filings WHERE item = ?", [item])? };
+        let first_rank: i64 =
+            if is_new { 0 } else { self.value("SELECT count(*) FROM filings WHERE item = ?", [item])? };
         for (&folder, rank) in labels.iter().chain(labels.is_empty().then_some(&job.folder)).zip(first_rank..) {
             let added = self.run("INSERT OR IGNORE INTO filings VALUES (?, ?, ?)", (item, folder, rank))?;
             self.tally_filing(folder, added as i64);
@@ -127,12 +128,16 @@ impl Write<'_> {
             self.run("DELETE FROM filings WHERE item BETWEEN ? AND ?", [first, last])?;
             self.run("DELETE FROM items WHERE id BETWEEN ? AND ?", [first, last])?;
         }
-        self.set_sweep_owed(true)
+        self.owe_sweep()
     }
 
     fn drop_records(&self, first: u64, last: u64) -> Result<()> {
         self.run("DELETE FROM records WHERE id BETWEEN ? AND ?", [first, last])?;
-        if self.run("UPDATE dropped SET last = ?2 WHERE first = (SELECT max(first) FROM dropped) AND last = ?1 - 1", [first, last])? == 0 {
+        if self.run(
+            "UPDATE dropped SET last = ?2 WHERE first = (SELECT max(first) FROM dropped) AND last = ?1 - 1",
+            [first, last],
+        )? == 0
+        {
             self.run("INSERT INTO dropped VALUES (?, ?)", [first, last])?;
         }
         Ok(())

@@ -97,8 +97,22 @@ impl Catalog {
                    coalesce(source_count, excluded + todo + done + error), excluded, todo, done, error
             FROM sources s JOIN folders f ON f.source = s.id WHERE s.mailbox BETWEEN ? AND ? ORDER BY f.id";
         self.all(query, [mailbox.unwrap_or(0), mailbox.unwrap_or(i64::MAX)], |row| {
-            let (id, mailbox, source, is_label, key, Json(path), role, is_present, filed, listed, excluded, todo, done, error) =
-                row.try_into()?;
+            let (
+                id,
+                mailbox,
+                source,
+                is_label,
+                key,
+                Json(path),
+                role,
+                is_present,
+                filed,
+                listed,
+                excluded,
+                todo,
+                done,
+                error,
+            ) = row.try_into()?;
             let counts = Counts { source: listed, excluded, todo, done, error };
             Ok(FolderRow { id, mailbox, source, is_label, key, path, role, is_present, counts, filed })
         })

@@ -125,7 +125,7 @@ CREATE TABLE records (
 ) STRICT;
 CREATE INDEX records_to_reuse ON records (sha256) WHERE is_reusable;
 CREATE INDEX records_with_problems ON records (item) WHERE problems IS NOT NULL;
-CREATE INDEX records_that_are_stores ON records (item) WHERE type = 'pst';
+CREATE INDEX records_that_are_stores ON records (item) WHERE type IN ('pst', 'nsf');
 
 -- The folders that an item appears in; the lowest rank is its main one.
 CREATE TABLE filings (
@@ -171,4 +171,4 @@ CREATE TABLE counters (
     value INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 -- Record numbers are never used twice, because the index knows records by them.
-INSERT INTO counters VALUES ('last_record', 0), ('sweep_owed', 0);
+INSERT INTO counters VALUES ('last_record', 0), ('sweep_owed', 0), ('last_progress', 0);

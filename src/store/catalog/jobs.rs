@@ -95,7 +95,8 @@ impl Write<'_> {
         let Some(job) = self.job(id)? else { return Ok(()) };
         self.leave_state(&job)?;
         let is_kept = job.state == JobState::Done;
-        let statement = if is_kept { "UPDATE jobs SET is_gone = 1 WHERE id = ?" } else { "DELETE FROM jobs WHERE id = ?" };
+        let statement =
+            if is_kept { "UPDATE jobs SET is_gone = 1 WHERE id = ?" } else { "DELETE FROM jobs WHERE id = ?" };
         self.run(statement, [id]).map(drop)
     }
 

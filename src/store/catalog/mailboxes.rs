@@ -62,7 +62,11 @@ impl Mailbox {
         let losses = [(self.counts.excluded, "excluded item"), (self.waived, "waived error")];
         let losses = losses.iter().filter(|(count, _)| *count > 0);
         let losses: Vec<_> = losses.map(|&(count, what)| crate::model::plural(count, what)).collect();
-        if losses.is_empty() { "safe to delete".to_owned() } else { format!("safe to delete, but for {}", losses.join(" and ")) }
+        if losses.is_empty() {
+            "safe to delete".to_owned()
+        } else {
+            format!("safe to delete, but for {}", losses.join(" and "))
+        }
     }
 }
 
@@ -162,12 +166,18 @@ impl Write<'_> {
         self.run("UPDATE mailboxes SET control = ?, revision = revision + 1 WHERE id = ?", (control, id)).map(drop)
     }
 
-    /// Withdraws the verdict until the next check.
+    /// Withdraws the verdict, and has the next run take the mailbox up, though it was paused or cancelled.
     pub fn reopen(&self, id: i64) -> Result<()> {
+        self.set_control(id, Control::Active)?;
+        self.withdraw_verdict(id)
+    }
+
+    /// Withdraws the verdict until the next check. A cancelled mailbox vouches for nothing, and stays as it is.
+    pub fn withdraw_verdict(&self, id: i64) -> Result<()> {
         let statement = "
-            UPDATE mailboxes SET run_state = 'finalProcessing', checked_at = NULL, control = 'active', repeats = 0,
+            UPDATE mailboxes SET run_state = 'finalProcessing', checked_at = NULL, repeats = 0,
                 revision = revision + 1, started_at = iif(run_state = 'finalProcessing', started_at, ?)
-            WHERE id = ?";
+            WHERE id = ? AND control <> 'cancelled'";
         self.run(statement, (Time::now(), id)).map(drop)
     }
 

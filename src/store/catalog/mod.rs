@@ -30,7 +30,7 @@ pub use records::StoredRecord;
 
 use self::folders::Tally;
 use super::{Turn, create_private_directory, open_private_file, sync_directory};
-use crate::model::Digest;
+use crate::model::{Digest, Time};
 
 /// The archive's format version is the number of these that have been applied.
 const MIGRATIONS: &[&str] = &[include_str!("format-1.sql")];
@@ -106,9 +106,22 @@ impl Catalog {
         let (version, application, tables): (usize, i32, u32) = self.sql.query_row(query, [], |row| row.try_into())?;
         ensure!(application == APPLICATION_ID || tables == 0, "{FILE} belongs to another program");
         if version > MIGRATIONS.len() {
-            bail!("it has format {version}, and this mailkeep reads up to format {}; use a newer mailkeep", MIGRATIONS.len());
+            bail!(
+                "it has format {version}, and this mailkeep reads up to format {}; use a newer mailkeep",
+                MIGRATIONS.len()
+            );
         }
         Ok(version)
+    }
+
+    /// For one of many connections that only look things up.
+    pub fn use_small_cache(&self) -> Result<()> {
+        Ok(self.sql.pragma_update(None, "cache_size", -2000)?)
+    }
+
+    /// Makes SQLite itself refuse every change through this connection.
+    pub fn forbid_writes(&self) -> Result<()> {
+        Ok(self.sql.pragma_update(None, "query_only", true)?)
     }
 
     pub fn archive(&self) -> &Path {
@@ -147,11 +160,21 @@ impl Catalog {
         self.value("SELECT value FROM counters WHERE name = 'last_record'", [])
     }
 
+    /// When an engine last finished a job.
+    pub fn last_progress(&self) -> Result<Option<Time>> {
+        self.value("SELECT nullif(value, 0) FROM counters WHERE name = 'last_progress'", [])
+    }
+
     fn value<T: rusqlite::types::FromSql>(&self, query: &str, params: impl Params) -> Result<T> {
         Ok(self.sql.prepare_cached(query)?.query_row(params, |row| row.get(0))?)
     }
 
-    fn one<T>(&self, query: &str, params: impl Params, map: impl FnOnce(&Row) -> rusqlite::Result<T>) -> Result<Option<T>> {
+    fn one<T>(
+        &self,
+        query: &str,
+        params: impl Params,
+        map: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
         Ok(self.sql.prepare_cached(query)?.query_row(params, map).optional()?)
     }
 
@@ -186,9 +209,16 @@ impl Write<'_> {
         self.turn.is_wanted()
     }
 
+    pub fn note_progress(&self) -> Result<()> {
+        self.run("UPDATE counters SET value = ? WHERE name = 'last_progress'", [Time::now()]).map(drop)
+    }
+
     pub fn commit(self) -> Result<()> {
         self.apply_tally()?;
-        self.run("UPDATE counters SET value = ?1 WHERE name = 'last_record' AND value <> ?1", [self.last_record.get()])?;
+        self.run(
+            "UPDATE counters SET value = ?1 WHERE name = 'last_record' AND value <> ?1",
+            [self.last_record.get()],
+        )?;
         self.sql.execute_batch("COMMIT").context("cannot write to the catalog")
     }
 

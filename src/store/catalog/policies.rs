@@ -24,7 +24,8 @@ impl Catalog {
 
     /// The ids and names of the mailboxes under a policy.
     pub fn mailboxes_under(&self, policy: &str) -> Result<Vec<(i64, String)>> {
-        let query = "SELECT m.id, m.name FROM mailboxes m JOIN policies p ON p.id = m.policy WHERE p.name = ? ORDER BY 2";
+        let query =
+            "SELECT m.id, m.name FROM mailboxes m JOIN policies p ON p.id = m.policy WHERE p.name = ? ORDER BY 2";
         self.all(query, [policy], |row| row.try_into())
     }
 }

@@ -9,7 +9,7 @@ use rusqlite::Row;
 
 use super::Catalog;
 use super::columns::Json;
-use crate::model::{Digest, Field, FolderPath, ProblemCode, Record, RecordId};
+use crate::model::{Digest, Draft, Field, FolderPath, ProblemCode, Record, RecordId};
 
 /// A record, with where its bytes and text are.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,6 +22,28 @@ pub struct StoredRecord {
     pub deflated_in_parent: Option<Range<usize>>,
     pub text: Option<Digest>,
     pub record: Record,
+}
+
+impl StoredRecord {
+    /// The record as extraction gave it.
+    pub fn into_draft(self, text: String) -> Draft {
+        let StoredRecord { mut record, deflated_in_parent, text: text_digest, .. } = self;
+        record.fields.remove(Field::FolderFileName);
+        Draft {
+            path: record.id.path,
+            kind: record.kind,
+            file_type: record.file_type.into(),
+            name: record.name,
+            digest: record.digest,
+            size: record.size,
+            deflated_in_parent,
+            fields: record.fields,
+            problems: record.problems,
+            text,
+            text_digest,
+            reusable: false,
+        }
+    }
 }
 
 const SELECT: &str = "
@@ -88,7 +110,7 @@ impl Catalog {
     pub fn stores_in(&self, mailbox: i64) -> Result<Vec<StoredRecord>> {
         let first = "
             SELECT min(r.id) FROM records r INDEXED BY records_that_are_stores CROSS JOIN items i ON i.id = r.item
-            WHERE r.type = 'pst' AND i.mailbox = ? GROUP BY r.sha256";
+            WHERE r.type IN ('pst', 'nsf') AND i.mailbox = ? GROUP BY r.sha256";
         self.all(&format!("{SELECT} WHERE r.id IN ({first}) ORDER BY r.id"), [mailbox], stored)
     }
 

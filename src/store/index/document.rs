@@ -29,7 +29,8 @@ impl Document {
         for (field, value) in draft.fields.stored() {
             let value = match value {
                 Value::Text(list) if field.field_type() == FieldType::Id => {
-                    marks.extend(list.split("; ").map(|text| Mark::Identifier(*field, text)).chain([Mark::Has(*field)]));
+                    marks
+                        .extend(list.split("; ").map(|text| Mark::Identifier(*field, text)).chain([Mark::Has(*field)]));
                     continue;
                 }
                 Value::Text(topic) if *field == Field::ConversationTopic && subject.ends_with(topic) => continue,

@@ -11,7 +11,18 @@ use tantivy::columnar::StrColumn;
 
 use crate::model::{Field, Party, Role};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum SortKey {
     #[default]
@@ -95,7 +106,10 @@ impl Hits {
             for (key, count) in terms(&column)?.iter().zip(counts).filter(|(_, count)| *count > 0) {
                 let (name, smtp) = key.split_once('\t').unwrap_or((key, ""));
                 let party = || Party { role: Role::From, name: name.into(), smtp: smtp.into(), alias: String::new() };
-                senders.entry(if smtp.is_empty() { name } else { smtp }.to_owned()).or_insert_with(|| (party(), 0)).1 += count;
+                senders
+                    .entry(if smtp.is_empty() { name } else { smtp }.to_owned())
+                    .or_insert_with(|| (party(), 0))
+                    .1 += count;
             }
         }
         let mut senders: Vec<_> = senders.into_values().collect();

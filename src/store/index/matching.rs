@@ -7,6 +7,7 @@ use tantivy::schema::{self, IndexRecordOption};
 use tantivy::{InvertedIndexReader, SegmentReader, Term};
 
 use super::schema::{Mark, SCHEMA, mark};
+use crate::formats::Format;
 use crate::model::{Field, FieldType, FolderPath, Role, fold_name};
 use crate::query::{Phrase, Query, Scope};
 use crate::store::catalog::Catalog;
@@ -17,8 +18,10 @@ pub fn matches(segments: &[SegmentReader], catalog: &Catalog, query: &Query) -> 
     for (segment, set) in segments.iter().zip(&mut sets) {
         if segment.has_deletes() || !dropped.is_empty() {
             let numbers = segment.fast_fields().u64("number")?;
-            let is_dropped = |doc| numbers.first(doc).is_some_and(|own| dropped.iter().any(|range| range.contains(&own)));
-            let dead: Vec<_> = set.ones().filter(|&doc| segment.is_deleted(doc as u32) || is_dropped(doc as u32)).collect();
+            let is_dropped =
+                |doc| numbers.first(doc).is_some_and(|own| dropped.iter().any(|range| range.contains(&own)));
+            let dead: Vec<_> =
+                set.ones().filter(|&doc| segment.is_deleted(doc as u32) || is_dropped(doc as u32)).collect();
             dead.into_iter().for_each(|doc| set.remove(doc));
         }
     }
@@ -62,7 +65,7 @@ impl Matcher<'_> {
             }),
             Query::Has(field) => self.having(*field),
             Query::Kind(kind) => self.marked([Mark::Kind(kind.into())]),
-            Query::Type(name) => self.marked([Mark::Type(name)]),
+            Query::Type(name) => self.marked([Mark::Type(name.parse::<Format>().map_or(name, |format| format.into()))]),
             Query::Problem(code) => self.marked([Mark::Problem(code.into())]),
             Query::IsItem => self.marked([Mark::IsItem]),
             Query::Mailbox(name) => {
@@ -109,7 +112,9 @@ impl Matcher<'_> {
     fn having(&self, field: Field) -> Sets {
         match field.field_type() {
             FieldType::Id => self.marked([Mark::Has(field)]),
-            FieldType::Time | FieldType::Number | FieldType::Flag => self.evaluate(&Query::Between(field, i64::MIN..=i64::MAX)),
+            FieldType::Time | FieldType::Number | FieldType::Flag => {
+                self.evaluate(&Query::Between(field, i64::MIN..=i64::MAX))
+            }
             FieldType::Prose | FieldType::Label => {
                 let whole = Role::ALL.map(Role::fields).into_iter().find(|fields| fields[1] == field).map(|own| own[0]);
                 let fields = SCHEMA.words_of(whole.unwrap_or(field));
@@ -130,7 +135,14 @@ impl Matcher<'_> {
             let column = segment.fast_fields().u64("item")?;
             let span = column.min_value() as usize..(column.max_value() as usize + 1).min(items.len());
             if !span.is_empty() && items.contains_any_in_range(span) {
-                set.extend(column.values.iter().enumerate().filter(|(_, item)| items.contains(*item as usize)).map(|(doc, _)| doc));
+                set.extend(
+                    column
+                        .values
+                        .iter()
+                        .enumerate()
+                        .filter(|(_, item)| items.contains(*item as usize))
+                        .map(|(doc, _)| doc),
+                );
             }
             Ok(())
         })

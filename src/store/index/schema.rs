@@ -31,7 +31,8 @@ pub struct IndexSchema {
 impl IndexSchema {
     fn new() -> IndexSchema {
         let indexing = TextFieldIndexing::default().set_tokenizer(WORDS).set_fieldnorms(false);
-        let words = TextOptions::default().set_indexing_options(indexing.set_index_option(IndexRecordOption::WithFreqsAndPositions));
+        let words = TextOptions::default()
+            .set_indexing_options(indexing.set_index_option(IndexRecordOption::WithFreqsAndPositions));
         let mut builder = Schema::builder();
         let mut own = vec![None; 256];
         for &field in Field::ALL {
@@ -40,7 +41,9 @@ impl IndexSchema {
                 FieldType::Id => None,
                 _ if is_combined || field == Field::FolderFileName => None,
                 FieldType::Prose | FieldType::Label => Some(builder.add_text_field(field.name(), words.clone())),
-                FieldType::Time | FieldType::Number | FieldType::Flag => Some(builder.add_i64_field(field.name(), FAST)),
+                FieldType::Time | FieldType::Number | FieldType::Flag => {
+                    Some(builder.add_i64_field(field.name(), FAST))
+                }
             };
         }
         IndexSchema {

@@ -11,9 +11,9 @@ use tantivy::{Index, IndexSettings, SegmentReader, Term};
 
 use super::schema::{SCHEMA, WORDS, Words};
 use super::{Document, index_path, open};
-use crate::model::Draft;
+
 use crate::store::blobs::BlobReader;
-use crate::store::catalog::{Catalog, StoredRecord};
+use crate::store::catalog::Catalog;
 use crate::store::create_private_directory;
 
 const BYTES_PER_THREAD: usize = 32 << 20;
@@ -62,7 +62,8 @@ impl IndexWriter {
                 // A record whose text is damaged can still be found by its fields.
                 let text = blobs.text(catalog, &stored).unwrap_or_default();
                 let (number, item, mailbox) = (stored.number, *stored.family.start(), stored.mailbox);
-                self.writer.add_document(Document::new(mailbox, &mut draft(stored, text), None).numbered(number, item))?;
+                self.writer
+                    .add_document(Document::new(mailbox, &mut stored.into_draft(text), None).numbered(number, item))?;
             }
         }
         Ok(true)
@@ -145,22 +146,4 @@ fn merge_policy() -> Box<LogMergePolicy> {
     policy.set_min_num_segments(SEGMENTS_BEFORE_MERGE);
     policy.set_min_layer_size(1000);
     Box::new(policy)
-}
-
-fn draft(stored: StoredRecord, text: String) -> Draft {
-    let StoredRecord { record, deflated_in_parent, text: text_digest, .. } = stored;
-    Draft {
-        path: record.id.path,
-        kind: record.kind,
-        file_type: record.file_type.into(),
-        name: record.name,
-        digest: record.digest,
-        size: record.size,
-        deflated_in_parent,
-        fields: record.fields,
-        problems: record.problems,
-        text,
-        text_digest,
-        reusable: false,
-    }
 }

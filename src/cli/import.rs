@@ -1,0 +1,145 @@
+//! `import`, `run` and `reprocess`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+
+use super::Outcome;
+use super::output::{Output, note};
+use super::running::{Passwords, verdicts};
+use crate::engine::{Archive, Import, Reprocess};
+use crate::model::{ProblemCode, plural, thousands};
+use crate::policy::{FolderOutcome, Policy, Preview};
+
+/// Archive mailboxes for good, and check that nothing is missing
+#[derive(Args)]
+#[command(after_help = "Example: mailkeep import /srv/leavers/ada.pst --policy leavers.policy")]
+pub struct ImportArgs {
+    /// Files or directories; each becomes one mailbox, named after it
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Archive all of them into this mailbox
+    #[arg(long, value_name = "NAME")]
+    mailbox: Option<String>,
+    /// Which folders to include and exclude: a file, or a stored policy's name
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    #[command(flatten)]
+    passwords: Passwords,
+    /// The code page of text that declares none, such as windows-1251
+    #[arg(long, value_name = "NAME")]
+    codepage: Option<String>,
+    /// Only show which folders are in and out, with their counts
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl ImportArgs {
+    pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
+        let policy = self.policy.map(|path| archive.policy_from(&path)).transpose()?;
+        let import = Import { paths: self.paths, mailbox: self.mailbox, policy, codepage: self.codepage };
+        if !self.dry_run {
+            return verdicts(&self.passwords.run(|run| archive.import(&import, run))?, out);
+        }
+        let surveys: Vec<_> =
+            self.passwords.run(|run| import.paths.iter().map(|path| archive.survey_path(path, run)).collect())?;
+        for (name, survey) in surveys {
+            let name = import.mailbox.clone().unwrap_or(name);
+            // Without --policy, an import keeps the one that the mailbox has.
+            let kept =
+                archive.mailbox(&name).ok().and_then(|own| own.policy).map(|own| archive.policy(&own)).transpose()?;
+            let text = import.policy.clone().or(kept).map(|own| own.text).unwrap_or_default();
+            print_preview(&name, &survey.preview(&Policy::parse(&text)?), out)?;
+        }
+        Ok(Outcome::Done)
+    }
+}
+
+pub fn print_preview(mailbox: &str, preview: &Preview, out: &mut Output) -> Result<()> {
+    if out.is_json {
+        let mut object = serde_json::to_value(preview)?;
+        object["mailbox"] = json!(mailbox);
+        return out.json(&object);
+    }
+    let row = |own: &FolderOutcome| {
+        let side = if own.selected { "in" } else { "out" }.to_owned();
+        vec![
+            side,
+            own.folder.label(),
+            thousands(own.included),
+            thousands(own.excluded),
+            own.alias.clone().unwrap_or_default(),
+        ]
+    };
+    out.line(format!("{mailbox}: {} in, {} out", plural(preview.included, "item"), thousands(preview.excluded)))?;
+    out.list(&preview.folders, &["", "FOLDER", "IN", "OUT", "ALIAS"], row)?;
+    preview.warnings.iter().for_each(|warning| out.note_after(warning));
+    Ok(())
+}
+
+/// Finish outstanding work, such as an import that was interrupted
+#[derive(Args)]
+#[command(after_help = "Example: mailkeep run")]
+pub struct RunArgs {
+    #[command(flatten)]
+    passwords: Passwords,
+    /// Stay, and take up work as it comes
+    #[arg(long)]
+    watch: bool,
+}
+
+impl RunArgs {
+    pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
+        if self.watch {
+            return self.passwords.watch(|run| {
+                while !run.is_stopped() {
+                    verdicts(&archive.run(run)?, out)?;
+                    out.flush()?;
+                    archive.wait_for_work(run)?;
+                }
+                Ok(Outcome::Done)
+            });
+        }
+        let mailboxes = self.passwords.run(|run| archive.run(run))?;
+        if mailboxes.is_empty() {
+            note("no work is outstanding");
+        }
+        verdicts(&mailboxes, out)
+    }
+}
+
+/// Read stored items again, with a password, another code page or a newer mailkeep; no source is needed
+#[derive(Args)]
+#[command(after_help = "Example: mailkeep reprocess --problem encrypted --password-file passwords.txt")]
+#[command(group = clap::ArgGroup::new("which").required(true).multiple(true))]
+pub struct ReprocessArgs {
+    /// The items in which a record has this problem
+    #[arg(long, value_name = "CODE", group = "which", value_parser = super::one_of::<ProblemCode>(), ignore_case = true)]
+    problem: Vec<ProblemCode>,
+    /// The items of this mailbox
+    #[arg(long, value_name = "NAME", group = "which")]
+    mailbox: Option<String>,
+    /// Every item
+    #[arg(long, group = "which", conflicts_with_all = ["problem", "mailbox"])]
+    all: bool,
+    #[command(flatten)]
+    passwords: Passwords,
+    /// Make this the mailbox's code page, also where an Outlook item declares another
+    #[arg(long, value_name = "NAME", requires = "mailbox")]
+    codepage: Option<String>,
+}
+
+impl ReprocessArgs {
+    pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
+        let request = Reprocess { mailbox: self.mailbox, problems: self.problem, codepage: self.codepage };
+        let done = self.passwords.run(|run| archive.reprocess(&request, run))?;
+        out.result(&done, format!("{} read again, {} changed", plural(done.items, "item"), thousands(done.changed)))?;
+        if done.locked > 0 {
+            out.note_after(format!("{} left unchanged for want of an earlier password", plural(done.locked, "item")));
+        }
+        done.failures.iter().for_each(|failure| out.note_after(failure));
+        Ok(Outcome::troubled_if(!done.failures.is_empty()))
+    }
+}

@@ -1,0 +1,144 @@
+//! The subcommands. Each parses its arguments, calls the engine and prints the result.
+
+mod demo;
+mod import;
+mod jobs;
+mod mailbox;
+mod output;
+mod policy;
+mod records;
+mod report;
+mod running;
+mod status;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::str::FromStr;
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, umask};
+use strum::VariantArray;
+
+use self::output::{Output, note};
+use crate::engine::Archive;
+use crate::query::QueryError;
+
+const AFTER_HELP: &str = "\
+Without a command, mailkeep opens the workstation. To see it at work: mailkeep demo
+
+Exit codes: 0 done; 1 could not be done; 2 wrong usage;
+3 finished, but with ERROR jobs, an incomplete mailbox or damage found.";
+
+/// Archive mail, prove that nothing is missing, and take it apart down to the last attachment
+#[derive(Parser)]
+#[command(name = "mailkeep", version, after_help = AFTER_HELP, max_term_width = 100)]
+pub struct Cli {
+    /// The archive's directory [default: the platform's data directory]
+    #[arg(long, global = true, env = "MAILKEEP_ARCHIVE", value_name = "DIR", help_heading = "Global options")]
+    archive: Option<PathBuf>,
+    /// Print JSON; a list is one object per line
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    /// Refuse every change to the archive
+    #[arg(long, global = true, help_heading = "Global options")]
+    read_only: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Demo),
+    Import(import::ImportArgs),
+    Run(import::RunArgs),
+    Status(status::StatusArgs),
+    #[command(subcommand)]
+    Mailbox(mailbox::MailboxCommand),
+    Report(report::ReportArgs),
+    #[command(subcommand)]
+    Jobs(jobs::JobsCommand),
+    #[command(subcommand)]
+    Policy(policy::PolicyCommand),
+    Search(records::Search),
+    Show(records::Show),
+    Reprocess(import::ReprocessArgs),
+}
+
+/// How a command that ran to its end went.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Done,
+    /// With ERROR jobs, an incomplete mailbox or damage.
+    Troubled,
+}
+
+impl Outcome {
+    fn troubled_if(is_troubled: bool) -> Outcome {
+        if is_troubled { Outcome::Troubled } else { Outcome::Done }
+    }
+}
+
+pub fn main() -> ExitCode {
+    // The index library creates its own files, so privacy has to come from the mask.
+    umask(rustix::fs::Mode::from_raw_mode(0o077));
+    // A run holds a lock for each of its mailboxes.
+    let files = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum.map(|most| most.min(1 << 16)), ..files });
+    match Cli::parse().run() {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Troubled) => ExitCode::from(3),
+        Err(error) if error.downcast_ref().is_some_and(|own: &io::Error| own.kind() == io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            note(format!("{error:#}"));
+            ExitCode::from(if error.is::<QueryError>() { 2 } else { 1 })
+        }
+    }
+}
+
+impl Cli {
+    fn run(self) -> Result<Outcome> {
+        let Cli { archive, json, read_only, command } = self;
+        let directory = || archive.clone().map_or_else(|| Ok(directories()?.data_dir().to_owned()), anyhow::Ok);
+        let Some(command) = command else { return workstation(directory()?, read_only, None) };
+        let open = || Archive::open(&directory()?, read_only);
+        let out = &mut Output::new(json);
+        let outcome = match command {
+            Command::Demo(args) => args.run(read_only, out),
+            Command::Import(args) => args.run(&open()?, out),
+            Command::Run(args) => args.run(&open()?, out),
+            Command::Status(args) => args.run(&open()?, out),
+            Command::Mailbox(args) => args.run(&open()?, out),
+            Command::Report(args) => args.run(&open()?, out),
+            Command::Jobs(args) => args.run(&open()?, out),
+            Command::Policy(args) => args.run(&open()?, out),
+            Command::Search(args) => args.run(&open()?, out),
+            Command::Show(args) => args.run(&open()?, out),
+            Command::Reprocess(args) => args.run(&open()?, out),
+        }?;
+        // A reader that has seen enough must not turn a bad verdict into success.
+        out.flush().or_else(|error| if outcome == Outcome::Troubled { Ok(()) } else { Err(error) })?;
+        Ok(outcome)
+    }
+}
+
+fn workstation(directory: PathBuf, read_only: bool, notice: Option<String>) -> Result<Outcome> {
+    anyhow::bail!("there is no workstation for {} ({read_only}, {notice:?})", directory.display())
+}
+
+/// Parses one of an enum's names, and lists them in the help.
+fn one_of<Choice>() -> impl TypedValueParser<Value = Choice>
+where
+    Choice: VariantArray + FromStr<Err = strum::ParseError> + Into<&'static str> + Copy + Send + Sync,
+{
+    PossibleValuesParser::new(Choice::VARIANTS.iter().map(|choice| (*choice).into())).try_map(|name| name.parse())
+}
+
+fn directories() -> Result<directories::ProjectDirs> {
+    directories::ProjectDirs::from("", "", "mailkeep")
+        .context("there is no home directory; name an archive with --archive")
+}

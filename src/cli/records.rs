@@ -1,0 +1,157 @@
+//! `search` and `show`.
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use super::output::Output;
+use super::{Outcome, one_of};
+use crate::engine::Archive;
+use crate::model::{Field, Record, RecordId, Role, ScreenText};
+use crate::render::{heading, plain_body};
+use crate::store::index::{Order, SortKey};
+
+const RECORDS_AT_ONCE: usize = 1000;
+
+const SEARCH_HELP: &str = "\
+Words are all required. Also: \"a phrase\", \"near each other\"~5, prefix*, OR, NOT or -, ( ), and * for everything.
+Fields: from: to: cc: bcc: person: subject: name: type: kind: mailbox: folder: after: before: has: problem:,
+and any field by its name. Put -- before a query that starts with a minus.
+
+Example: mailkeep search 'from:ada after:2024 type:pdf OR \"signed lease\"'";
+
+/// Search the archive; prints every match, newest first
+#[derive(Args)]
+#[command(after_help = SEARCH_HELP)]
+pub struct Search {
+    #[arg(required = true, value_name = "QUERY")]
+    words: Vec<String>,
+    /// Print only the number of matches
+    #[arg(long)]
+    count: bool,
+    /// At most this many
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Newest, largest, or from A to Z first
+    #[arg(long, value_parser = one_of::<SortKey>(), ignore_case = true, default_value = "date")]
+    sort: SortKey,
+    /// The other way round
+    #[arg(long)]
+    reverse: bool,
+}
+
+impl Search {
+    pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
+        let query = archive.parse_query(&self.words.join(" "))?;
+        archive.repair_index()?;
+        let coverage = archive.coverage(&query)?;
+        let is_stale = coverage.unindexed > 0 && archive.is_read_only() && archive.activities().is_empty();
+        ensure!(!is_stale, "the index lacks records; `mailkeep run`, without --read-only, brings it up to date");
+        let mut hits = archive.search(&query)?;
+        if self.count {
+            out.line(hits.total().to_string())?;
+        } else {
+            let order = Order { key: self.sort, ascending: self.reverse != (self.sort == SortKey::Sender) };
+            let (wanted, width) = (hits.total().min(self.limit.unwrap_or(usize::MAX)), out.width());
+            for start in (0..wanted).step_by(RECORDS_AT_ONCE) {
+                for stored in archive.records(&hits.numbers(order, start..wanted.min(start + RECORDS_AT_ONCE))?)? {
+                    match out.is_json {
+                        true => out.json(&stored.record.to_json())?,
+                        false => out.line(summary(archive, &stored.record, width))?,
+                    }
+                }
+            }
+        }
+        coverage.notes().iter().for_each(|note| out.note_after(note));
+        if !archive.exists() {
+            out.note_after(format!("there is no archive in {} yet", archive.directory().display()));
+        }
+        Ok(Outcome::Done)
+    }
+}
+
+/// One line for a hit, cut to a terminal's width.
+fn summary(archive: &Archive, record: &Record, width: Option<usize>) -> String {
+    let date = record.fields.time(Field::DocDate).map(|time| time.format("%Y-%m-%d", &archive.config().timezone));
+    let sender = record.fields.parties_in(Role::From).next().map(|party| party.display_name().to_owned());
+    let line = format!(
+        "{:<14}  {:<10}  {}  {}  {}",
+        record.id,
+        date.unwrap_or_default(),
+        fitted(&record.mailbox, 10),
+        fitted(&sender.unwrap_or_else(|| format!("({})", record.file_type)), 16),
+        record.title().unwrap_or("(no subject)")
+    );
+    width.map_or_else(|| line.clone(), |width| fitted(&line, width).trim_end().to_owned())
+}
+
+/// Cut or padded to this many columns.
+fn fitted(text: &str, columns: usize) -> String {
+    let safe = ScreenText::line(text);
+    let mut fitted = safe.to_string();
+    if fitted.width() > columns {
+        let mut used = 0;
+        let fits = |letter: &&str| {
+            used += letter.width();
+            used < columns
+        };
+        fitted = safe.as_str().graphemes(true).take_while(fits).chain(["…"]).collect();
+    }
+    let padding = " ".repeat(columns.saturating_sub(fitted.width()));
+    fitted + &padding
+}
+
+/// Show one record: its preview, or one of its forms
+#[derive(Args)]
+#[command(after_help = "Example: mailkeep show 7k2m9x0c4hqa.1 --raw > lease.pdf")]
+pub struct Show {
+    /// As `search` prints it
+    id: RecordId,
+    /// The original bytes
+    #[arg(long, group = "form")]
+    raw: bool,
+    /// The extracted text
+    #[arg(long, group = "form")]
+    text: bool,
+    /// One self-contained page that runs no script and loads nothing
+    #[arg(long, group = "form")]
+    html: bool,
+    /// An Internet message, also of an Outlook item
+    #[arg(long, group = "form")]
+    eml: bool,
+}
+
+impl Show {
+    pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
+        let stored = archive.record(&self.id)?;
+        let record = &stored.record;
+        match self {
+            Show { raw: true, .. } => out.bytes(&archive.original(&stored)?)?,
+            Show { text: true, .. } => out.text(&archive.text(&stored)?)?,
+            Show { html: true, .. } => out.bytes(archive.html(&stored)?.as_bytes())?,
+            Show { eml: true, .. } => out.bytes(&archive.eml(&stored)?)?,
+            _ if out.is_json => out.json(&record.to_json())?,
+            _ => {
+                let mut lines = heading(record, &archive.config().timezone);
+                lines.push((
+                    "Mailbox",
+                    format!("{}/{}", record.mailbox, record.folder()).trim_end_matches('/').to_owned(),
+                ));
+                lines.extend(record.problems.iter().map(|own| ("Problem", format!("{}: {}", own.code, own.message))));
+                let family = archive.family(&stored)?;
+                let children =
+                    family.iter().map(|own| &own.record).filter(|own| own.id.parent().as_ref() == Some(&record.id));
+                lines.extend(record.id.parent().map(|parent| ("Inside", parent.to_string())));
+                lines.extend(
+                    children.map(|own| ("Holds", format!("{}  {}", own.id, own.title().unwrap_or(&own.file_type)))),
+                );
+                let rows: Vec<_> = lines.into_iter().map(|(label, value)| vec![format!("{label}:"), value]).collect();
+                out.table(&[], &rows)?;
+                out.line("")?;
+                out.block(plain_body(&archive.body(&stored)?, out.width().unwrap_or(100).min(100)))?;
+            }
+        }
+        Ok(Outcome::Done)
+    }
+}

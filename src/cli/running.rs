@@ -1,0 +1,114 @@
+//! Long commands: their progress bar, their signals, and the verdicts that they end with.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use crossbeam_channel::RecvTimeoutError;
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use super::Outcome;
+use super::output::Output;
+use crate::config::read_passwords;
+use crate::engine::{Activity, Phase, Run};
+use crate::model::{RunState, ScreenText, byte_size, thousands};
+use crate::store::catalog::Mailbox;
+
+const REDRAW: Duration = Duration::from_millis(100);
+
+#[derive(clap::Args, Default)]
+pub struct Passwords {
+    /// Passwords to try on encrypted files, one a line; they are never stored
+    #[arg(long, value_name = "FILE")]
+    password_file: Option<PathBuf>,
+}
+
+impl Passwords {
+    /// Does `work` as a run that a signal stops, and that a terminal shows.
+    pub fn run<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
+        self.watch(|run| {
+            let outcome = with_progress(run, work);
+            ensure!(!run.is_stopped(), "stopped; what was done is kept, and `mailkeep run` finishes an import");
+            outcome
+        })
+    }
+
+    /// Does `work` as a run whose usual end is a signal.
+    pub fn watch<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
+        let passwords = self.password_file.as_deref().map(read_passwords).transpose()?.unwrap_or_default();
+        let run = Run { passwords, ..Run::default() };
+        for signal in [SIGINT, SIGTERM, SIGHUP] {
+            // A second signal ends the process at once, which loses nothing that was DONE.
+            if !is_ignored(signal) {
+                signal_hook::flag::register_conditional_shutdown(signal, 1, run.stop.clone())?;
+                signal_hook::flag::register(signal, run.stop.clone())?;
+            }
+        }
+        work(&run)
+    }
+}
+
+fn with_progress<T>(run: &Run, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
+    let (ended, has_ended) = crossbeam_channel::bounded::<()>(0);
+    thread::scope(|scope| {
+        if std::io::stderr().is_terminal() {
+            scope.spawn(|| {
+                let (bar, start) = (ProgressBar::no_length(), Instant::now());
+                let style = ProgressStyle::with_template("{prefix} [{wide_bar}] {msg}");
+                bar.set_style(style.map_or_else(|_| ProgressStyle::default_bar(), |own| own.progress_chars("=> ")));
+                while has_ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
+                    draw(&bar, &run.progress.now(), start.elapsed());
+                }
+                bar.finish_and_clear();
+            });
+        }
+        let _ended = ended;
+        work(run)
+    })
+}
+
+/// `nohup` ignores the hang-up, and means it.
+fn is_ignored(signal: i32) -> bool {
+    let mut action = std::mem::MaybeUninit::<libc::sigaction>::zeroed();
+    // SAFETY: without a new action, the call only fills in the old one.
+    unsafe {
+        libc::sigaction(signal, std::ptr::null(), action.as_mut_ptr()) == 0
+            && action.assume_init().sa_sigaction == libc::SIG_IGN
+    }
+}
+
+fn draw(bar: &ProgressBar, activity: &Activity, elapsed: Duration) {
+    let Activity { phase, items, bytes, items_left, bytes_left, .. } = *activity;
+    let name: String = activity.mailbox.iter().flat_map(|name| name.chars()).take(16).collect();
+    let seconds = elapsed.as_secs_f64();
+    let (done, left) = if bytes_left > 0 { (bytes, bytes_left) } else { (items, items_left) };
+    let state = match phase {
+        Phase::Archiving | Phase::Reprocessing if done > 0 => {
+            let time_left = HumanDuration(Duration::from_secs_f64(seconds * left as f64 / done as f64));
+            let rate = byte_size((bytes as f64 / seconds) as u64);
+            format!("{}/s, {rate}/s, {time_left:#} left", thousands((items as f64 / seconds) as u64))
+        }
+        Phase::Waiting => "waiting for another process".to_owned(),
+        _ => phase.to_string(),
+    };
+    bar.set_prefix(ScreenText::line(name).to_string());
+    bar.set_length((done + left).max(1));
+    bar.set_position(done);
+    bar.set_message(format!("{} of {}, {state}", thousands(items), thousands(items + items_left)));
+}
+
+/// Prints how the mailboxes ended.
+pub fn verdicts(mailboxes: &[Mailbox], out: &mut Output) -> Result<Outcome> {
+    let printed = super::mailbox::print_list(mailboxes, out);
+    if mailboxes.iter().any(|mailbox| mailbox.unwaived > 0) {
+        out.note_after("`mailkeep jobs list --state ERROR` gives each ERROR's cause and next step");
+    }
+    if mailboxes.iter().any(is_troubled) { Ok(Outcome::Troubled) } else { printed.map(|()| Outcome::Done) }
+}
+
+fn is_troubled(mailbox: &Mailbox) -> bool {
+    mailbox.run_state != RunState::FinalDoneComplete || mailbox.unwaived > 0
+}

@@ -1,0 +1,133 @@
+//! Turning paths into mailboxes that are waiting to be archived.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::mailboxes::valid_name;
+use super::sources::encoding;
+use super::triage::queue_errors;
+use super::{Archive, Reprocess, Run, policies};
+use crate::formats::Format;
+use crate::model::ProblemCode;
+use crate::store::catalog::{Location, Mailbox, NamedPolicy, Write};
+
+/// What to archive. A choice that is left out stays as the mailbox has it.
+#[derive(Debug, Clone, Default)]
+pub struct Import {
+    pub paths: Vec<PathBuf>,
+    /// Joins all the paths into this mailbox.
+    pub mailbox: Option<String>,
+    pub policy: Option<NamedPolicy>,
+    pub codepage: Option<String>,
+}
+
+impl Archive {
+    /// Adds the mailboxes, or reopens those that are known, for a run to archive. All or none are added.
+    pub fn add(&self, import: &Import) -> Result<Vec<Mailbox>> {
+        let sources = import.paths.iter().map(|path| Ok((self.location_of(path)?, name_after(path)?)));
+        self.add_sources(import, &sources.collect::<Result<Vec<_>>>()?)
+    }
+
+    /// As `add`, for sources that come with the name that their mailbox would get.
+    pub(super) fn add_sources(&self, import: &Import, sources: &[(Location, String)]) -> Result<Vec<Mailbox>> {
+        let codepage = import.codepage.as_deref().map(encoding).transpose()?;
+        let chosen = import.mailbox.as_deref().map(valid_name).transpose()?;
+        self.writable()?.write(|write| {
+            let policy = import.policy.as_ref().map(|policy| policies::store(write, policy)).transpose()?;
+            let mut ids = Vec::new();
+            for (location, name) in sources {
+                let id = match chosen {
+                    Some(name) => {
+                        write.mailbox_named(name)?.map_or_else(|| write.add_mailbox(name), |own| Ok(own.id))?
+                    }
+                    None => own_mailbox(write, location, valid_name(name)?)?,
+                };
+                write.add_source(id, location)?;
+                if !ids.contains(&id) {
+                    ids.push(id);
+                }
+            }
+            for &id in &ids {
+                if policy.is_some() {
+                    write.set_mailbox_policy(id, policy.as_deref())?;
+                }
+                if let Some(codepage) = codepage {
+                    write.set_codepage(id, codepage.name(), false)?;
+                }
+                queue_errors(write, id)?;
+            }
+            ids.into_iter().filter_map(|id| write.mailbox(id).transpose()).collect()
+        })
+    }
+
+    /// Adds and archives. Returns the mailboxes as they then stand, with those of any stores found inside them.
+    pub fn import(&self, import: &Import, run: &Run) -> Result<Vec<Mailbox>> {
+        let before = self.mailboxes()?;
+        let added = self.add(import)?;
+        // Known items are not fetched again, so a new password or code page is tried on their stored bytes.
+        for mailbox in &added {
+            let Some(known) = before.iter().find(|own| own.id == mailbox.id) else { continue };
+            let is_recoded = known.codepage != mailbox.codepage;
+            if is_recoded || !run.passwords.is_empty() {
+                let problems = if is_recoded { Vec::new() } else { vec![ProblemCode::Encrypted] };
+                self.reprocess(&Reprocess { mailbox: Some(mailbox.name.clone()), problems, codepage: None }, run)?;
+            }
+        }
+        self.run_mailboxes(added.iter().map(|mailbox| mailbox.id), run)
+    }
+
+    /// Checks that a path can be read and is not the archive's own.
+    pub(super) fn location_of(&self, path: &Path) -> Result<Location> {
+        let look = || {
+            let real = fs::canonicalize(path)?;
+            if real.is_dir() {
+                fs::read_dir(&real)?;
+            } else {
+                ensure!(real.is_file(), "it is no file and no directory");
+                File::open(&real)?;
+            }
+            Ok(real)
+        };
+        let real = look().with_context(|| format!("cannot read {}", path.display()))?;
+        if let Ok(own) = fs::canonicalize(&self.directory) {
+            let is_own = |part| real.starts_with(own.join(part));
+            let is_archive = real == own || ["packs", "index", "locks", "status", "tmp"].into_iter().any(is_own);
+            ensure!(!is_archive, "{} is the archive itself; choose another with --archive", path.display());
+        }
+        Ok(Location::Path(real))
+    }
+}
+
+/// The mailbox that this source feeds already, or a new one. It never joins another source's.
+fn own_mailbox(write: &Write, location: &Location, name: &str) -> Result<i64> {
+    let fed = write.mailboxes_from(location)?;
+    match (write.mailbox_named(name)?, fed.first()) {
+        (Some(named), _) if fed.contains(&named.id) => Ok(named.id),
+        (_, Some(renamed)) => Ok(*renamed),
+        (None, None) => write.add_mailbox(name),
+        (Some(named), None) => {
+            let other = write.sources(named.id)?.first().map(|source| source.location.to_string()).unwrap_or_default();
+            bail!(
+                "the name `{name}` belongs to {other}; import {location} with `--mailbox NAME` to give it another, \
+                 or with `--mailbox {name}` to join the two"
+            )
+        }
+    }
+}
+
+/// The path's last name as it was typed, without endings such as `.mbox` or `.tar.gz`.
+pub(super) fn name_after(path: &Path) -> Result<String> {
+    let named = if path.file_name().is_some() { path.to_owned() } else { fs::canonicalize(path)? };
+    let name = named.file_name().map_or("root".into(), |name| name.to_string_lossy());
+    let is_ending = |ending: &str| match ending.to_lowercase().as_str() {
+        "mbox" => true,
+        _ if path.is_dir() => false,
+        "mbx" | "ost" | "oft" | "tgz" | "gz" | "bz2" | "dat" => true,
+        other => other.parse::<Format>().is_ok(),
+    };
+    let stem = name.rsplit_once('.').filter(|(stem, ending)| !stem.is_empty() && is_ending(ending));
+    let stem = stem.map_or(&*name, |(stem, _)| stem.strip_suffix(".tar").unwrap_or(stem));
+    Ok(stem.replace(char::is_control, " "))
+}

@@ -1,0 +1,122 @@
+//! Everything that mailkeep does, as blocking calls on an [`Archive`]. Both front ends are thin layers over it.
+
+pub mod demo;
+mod import;
+mod mailboxes;
+mod policies;
+mod progress;
+mod reading;
+pub mod report;
+mod run;
+mod search;
+mod sources;
+mod triage;
+
+use std::cell::{OnceCell, RefCell};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+pub use import::Import;
+pub use progress::{Activity, Phase, Progress, Status};
+pub use run::{Reprocess, Reprocessed, Run};
+pub use search::Coverage;
+pub use triage::{VerdictChange, WaiverEffect};
+
+use crate::config::Config;
+use crate::store::blobs::BlobReader;
+use crate::store::catalog::{Catalog, Mailbox};
+use crate::store::index::IndexReader;
+
+/// One thread's handle on an archive directory. Opening one creates nothing; the first write does.
+pub struct Archive {
+    directory: PathBuf,
+    config: Config,
+    is_read_only: bool,
+    catalog: OnceCell<Catalog>,
+    /// Stands in for the catalog until there is one.
+    blank: OnceCell<Catalog>,
+    blobs: RefCell<BlobReader>,
+    index: RefCell<Option<IndexReader>>,
+}
+
+impl Archive {
+    pub fn open(directory: &Path, is_read_only: bool) -> Result<Archive> {
+        ensure!(!directory.is_file(), "the archive {} is a file, but must be a directory", directory.display());
+        let archive = Archive {
+            directory: std::path::absolute(directory).context("the archive's path is empty")?,
+            config: Config::load(directory)?,
+            is_read_only,
+            catalog: OnceCell::new(),
+            blank: OnceCell::new(),
+            blobs: RefCell::default(),
+            index: RefCell::default(),
+        };
+        if archive.exists() {
+            archive.catalog()?;
+        }
+        Ok(archive)
+    }
+
+    pub fn directory(&self) -> &Path {
+        &self.directory
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.is_read_only
+    }
+
+    /// Whether anything was ever written to it.
+    pub fn exists(&self) -> bool {
+        self.catalog.get().is_some() || Catalog::exists(&self.directory)
+    }
+
+    /// For reading. Changes go through the archive's own methods.
+    pub fn catalog(&self) -> Result<&Catalog> {
+        if !self.exists() {
+            return get_or_try(&self.blank, || Catalog::empty(&self.directory));
+        }
+        get_or_try(&self.catalog, || {
+            let catalog = Catalog::open(&self.directory)?;
+            if self.is_read_only {
+                catalog.forbid_writes()?;
+            }
+            Ok(catalog)
+        })
+    }
+
+    /// Every change starts here, which is what enforces `--read-only`.
+    fn writable(&self) -> Result<&Catalog> {
+        ensure!(!self.is_read_only, "the archive is open with --read-only, so nothing can be changed");
+        get_or_try(&self.catalog, || Catalog::create(&self.directory))
+    }
+
+    pub fn mailboxes(&self) -> Result<Vec<Mailbox>> {
+        self.catalog()?.mailboxes()
+    }
+
+    pub fn mailbox(&self, name: &str) -> Result<Mailbox> {
+        let catalog = self.catalog()?;
+        if let Some(mailbox) = catalog.mailbox_named(name)? {
+            return Ok(mailbox);
+        }
+        let likeness = |own: &String| strsim::jaro_winkler(&own.to_lowercase(), &name.to_lowercase());
+        let names = catalog.mailbox_names()?.into_iter().map(|(_, own)| own).filter(|own| likeness(own) > 0.8);
+        let hint = match names.max_by(|one, other| likeness(one).total_cmp(&likeness(other))) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "`mailbox list` shows those that it has".to_owned(),
+        };
+        anyhow::bail!("the archive in {} has no mailbox `{name}`; {hint}", self.directory.display())
+    }
+}
+
+fn get_or_try<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}

@@ -1,0 +1,207 @@
+//! The completeness check: a fresh look at each source, compared with what became of its items, gives the verdict.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use anyhow::Result;
+use sha2::{Digest as _, Sha256};
+
+use super::pass::Walked;
+use super::{Engine, Run};
+use crate::engine::policies::policy_of;
+use crate::engine::sources::Opener;
+use crate::engine::{Phase, report};
+use crate::model::{Cause, Digest, Failure, RunState, plural};
+use crate::policy::Policy;
+use crate::source::Folder;
+use crate::store::catalog::{Gap, Location, Mailbox, Write};
+
+/// A source that changed under the first pass gets one more.
+const PASSES: u32 = 2;
+
+/// A source as it is after the archiving.
+struct Census {
+    sha256: Option<Digest>,
+    /// Each folder with the source's own count of it.
+    folders: Result<Vec<(Folder, Result<u64, Failure>)>, Failure>,
+}
+
+/// A mailbox's temporary files, which go when its run ends.
+struct Scratch(PathBuf);
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.0);
+    }
+}
+
+impl Engine<'_> {
+    /// Ends without a verdict only if the run was stopped or the mailbox was changed.
+    pub(super) fn walk_and_check(&mut self, mailbox: &Mailbox) -> Result<()> {
+        let policy = Policy::parse(&policy_of(self.catalog, mailbox)?.map(|own| own.text).unwrap_or_default())?;
+        let scratch = Scratch(self.archive.directory.join(format!("tmp/{}", mailbox.id)));
+        let _ = fs::remove_dir_all(&scratch.0);
+        let options = self.archive.source_options(Some(mailbox), &scratch.0, self.run)?;
+        for pass in 1..=PASSES {
+            self.begin(Phase::Listing, Some(mailbox));
+            let rows = self.catalog.sources(mailbox.id)?;
+            let openers =
+                rows.iter().map(|row| self.archive.opener(&row.location, &options)).collect::<Result<Vec<_>>>()?;
+            let opened: Vec<_> = openers.iter().map(|open| open()).collect();
+            if self.run.is_stopped() {
+                break;
+            }
+            let Some(walks) = self.pass(mailbox, &policy, &rows, &opened)? else { break };
+
+            self.begin(Phase::Checking, Some(mailbox));
+            let run = self.run;
+            let censuses = thread::scope(|scope| {
+                let sources = rows.iter().zip(&openers);
+                let censuses = scope
+                    .spawn(|| sources.map(|(row, open)| Census::take(&row.location, open, run)).collect::<Vec<_>>());
+                self.session.as_mut().map(|session| session.index.commit(self.catalog)).transpose()?;
+                censuses.join().map_err(|_| anyhow::anyhow!("counting the source failed"))
+            })?;
+            let is_settled = self.catalog.write(|write| {
+                if run.is_stopped() || !write.is_current(mailbox)? {
+                    return Ok(true);
+                }
+                write.recount(mailbox.id)?;
+                let mut gaps = Vec::new();
+                for (walked, census) in walks.iter().zip(&censuses) {
+                    gaps.extend(differences(write, mailbox, walked, census)?);
+                }
+                let is_settled = gaps.is_empty() || pass == PASSES;
+                if is_settled {
+                    self.give_verdict(write, mailbox, &policy, &walks, &censuses, gaps)?;
+                }
+                Ok(is_settled)
+            })?;
+            if is_settled {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn give_verdict(
+        &self,
+        write: &Write,
+        mailbox: &Mailbox,
+        policy: &Policy,
+        walks: &[Walked],
+        censuses: &[Census],
+        mut gaps: Vec<Gap>,
+    ) -> Result<()> {
+        let matched: BTreeSet<_> = walks.iter().flat_map(|walked| walked.selector.matched_lines()).collect();
+        let unmatched: Vec<_> = policy.rules.iter().filter(|rule| !matched.contains(&rule.line)).collect();
+        let outside = walks.iter().map(|walked| walked.outside).sum();
+        for rule in unmatched.iter().filter(|rule| rule.include && outside > 0) {
+            let message =
+                format!("`{}` matches no folder, and no `include` covers {}", rule.text, plural(outside, "item"));
+            gaps.push(Gap {
+                place: format!("policy line {}", rule.line),
+                failure: Failure::new(Cause::IncludeUnmatched, message),
+            });
+        }
+        for (source, folder, place, message) in write.partial_places(mailbox.id)? {
+            let walked = walks.iter().find(|walked| walked.row.id == source);
+            gaps.extend(walked.map(|walked| walked.gap(&folder, &place, Failure::new(Cause::Partial, message))));
+        }
+        for walked in walks {
+            gaps.extend(walked.gaps.iter().cloned());
+            write.set_notes(walked.row.id, &walked.notes)?;
+        }
+        write.replace_gaps(mailbox.id, &gaps)?;
+
+        let Some(now) = write.mailbox(mailbox.id)? else { return Ok(()) };
+        // This counts failed orphans too, which are outside `counts`.
+        let errors = (now.waived + now.unwaived - now.gaps) as f64;
+        let is_tolerated = errors * 100.0 <= self.archive.config.completeness_threshold * now.counts.selected() as f64;
+        let is_complete = now.gaps == 0 && now.counts.todo == 0 && is_tolerated;
+        write.set_verdict(
+            mailbox.id,
+            if is_complete { RunState::FinalDoneComplete } else { RunState::FinalDoneIncomplete },
+        )?;
+
+        let mut report = report::compose(write, mailbox.id, &self.archive.config)?;
+        for (source, census) in report.sources.iter_mut().zip(censuses) {
+            source.sha256 = census.sha256.map(|digest| digest.to_string());
+        }
+        report.aliases.extend(walks.iter().flat_map(|walked| walked.selector.resolutions()).cloned());
+        report.warnings.extend(unmatched.iter().map(|rule| rule.matches_nothing()));
+        report.store(write, mailbox.id)
+    }
+}
+
+impl Census {
+    fn take(location: &Location, open: &Opener, run: &Run) -> Census {
+        // Hashed before the stamps are read, so that the hash is of the file that they vouch for.
+        let sha256 = match location {
+            Location::Path(path) if path.is_file() => file_hash(path, run).ok(),
+            _ => None,
+        };
+        let folders = open().map(|source| {
+            let counted = source.folders().iter().enumerate().take_while(|_| !run.is_stopped());
+            counted.map(|(index, folder)| (folder.clone(), source.count(index))).collect()
+        });
+        Census { sha256, folders }
+    }
+}
+
+/// Records the source's counts, and returns where the source and the catalog disagree.
+fn differences(write: &Write, mailbox: &Mailbox, walked: &Walked, census: &Census) -> Result<Vec<Gap>> {
+    let counted = match &census.folders {
+        Ok(counted) => counted,
+        // It could not be opened for the walk either, which is a gap already.
+        Err(_) if walked.folders.is_empty() && !walked.gaps.is_empty() => return Ok(Vec::new()),
+        Err(failure) => return Ok(vec![walked.gap("", "", failure.clone())]),
+    };
+    let listed: HashMap<_, _> =
+        write.folders(Some(mailbox.id))?.into_iter().map(|own| (own.id, own.counts.listed())).collect();
+    let mut unseen: HashMap<_, _> = walked.folders.iter().enumerate().map(|(index, own)| (&own.key, index)).collect();
+    let changed = |folder: &Folder, how| {
+        let message = format!("{} {how} while the mailbox was being archived", folder.path.label());
+        walked.gap(&folder.key, "", Failure::new(Cause::Changed, message))
+    };
+    let mut gaps = Vec::new();
+    for (folder, count) in counted {
+        let Some(index) = unseen.remove(&folder.key) else {
+            gaps.push(changed(folder, "appeared"));
+            continue;
+        };
+        let id = walked.ids[index];
+        if let Ok(count) = count {
+            write.set_source_count(id, *count)?;
+        }
+        let (listed, name) = (listed.get(&id).copied().unwrap_or(0), folder.path.label());
+        let gap = |cause, message| Some(walked.gap(&folder.key, "", Failure::new(cause, message)));
+        gaps.extend(match count {
+            _ if !walked.is_listed[index] => None,
+            Err(failure) => gap(failure.cause, format!("cannot count {name}: {failure}")),
+            Ok(_) if folder.stamp != walked.folders[index].stamp => Some(changed(folder, "changed")),
+            Ok(count) if *count != listed => gap(
+                Cause::CountMismatch,
+                format!("the source counts {} in {name}, but lists {listed}", plural(*count, "item")),
+            ),
+            Ok(_) => None,
+        });
+    }
+    let vanished: BTreeSet<_> = unseen.into_values().collect();
+    gaps.extend(vanished.into_iter().map(|index| changed(&walked.folders[index], "vanished")));
+    Ok(gaps)
+}
+
+fn file_hash(path: &Path, run: &Run) -> io::Result<Digest> {
+    let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 256 << 10]);
+    while !run.is_stopped() {
+        match file.read(&mut buffer)? {
+            0 => return Ok(Digest(hasher.finalize().into())),
+            length => hasher.update(&buffer[..length]),
+        }
+    }
+    Err(io::ErrorKind::Interrupted.into())
+}

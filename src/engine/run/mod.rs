@@ -1,0 +1,194 @@
+//! A run: for each mailbox, the spider and the archiver, and then the check.
+
+mod archiver;
+mod check;
+mod keeper;
+mod pass;
+mod reprocess;
+mod session;
+mod spider;
+mod worker;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::Result;
+
+pub use reprocess::{Reprocess, Reprocessed};
+pub(super) use session::Session;
+
+use super::mailboxes::first_fitting;
+use super::{Archive, Phase, Progress};
+use crate::model::{Control, RunState};
+use crate::store::Turn;
+use crate::store::catalog::{Catalog, Location, Mailbox, Write};
+
+/// The caller's side of a run. Clones share `stop` and `progress`.
+#[derive(Clone, Default)]
+pub struct Run {
+    /// Setting it ends the run soon, with everything so far kept.
+    pub stop: Arc<AtomicBool>,
+    /// They are never stored.
+    pub passwords: Vec<String>,
+    pub progress: Progress,
+}
+
+impl Run {
+    pub fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}
+
+/// A run under way.
+struct Engine<'a> {
+    archive: &'a Archive,
+    catalog: &'a Catalog,
+    run: &'a Run,
+    /// Opened when there is something to store, and given up when another process asks.
+    session: Option<Session>,
+}
+
+impl Archive {
+    /// The mailboxes that a run would take up.
+    pub fn outstanding(&self) -> Result<Vec<Mailbox>> {
+        Ok(self.mailboxes()?.into_iter().filter(is_outstanding).collect())
+    }
+
+    /// Finishes all outstanding work, also what is added meanwhile. Returns the mailboxes that it took up.
+    pub fn run(&self, run: &Run) -> Result<Vec<Mailbox>> {
+        let mut finished: Vec<Mailbox> = Vec::new();
+        while self.exists() || self.is_read_only {
+            let batch = self.run_mailboxes(self.outstanding()?.iter().map(|mailbox| mailbox.id), run)?;
+            finished.retain(|earlier| batch.iter().all(|mailbox| mailbox.id != earlier.id));
+            finished.extend(batch);
+            if run.is_stopped() || self.outstanding()?.is_empty() {
+                break;
+            }
+        }
+        Ok(finished)
+    }
+
+    /// Returns once there is outstanding work, or the run is stopped.
+    pub fn wait_for_work(&self, run: &Run) -> Result<()> {
+        while !run.is_stopped() && self.outstanding()?.is_empty() {
+            std::thread::sleep(std::time::Duration::from_millis(500));
+        }
+        Ok(())
+    }
+
+    /// Finishes the work on these mailboxes, and on any stores found inside them. Returns all as they then stand.
+    pub fn run_mailboxes(&self, ids: impl IntoIterator<Item = i64>, run: &Run) -> Result<Vec<Mailbox>> {
+        // Claimed at once, so that no other process, which would lack this run's passwords, takes them up.
+        self.writable()?;
+        let claim = |id| Ok((id, Turn::take_if_free(&self.directory, &claim_name(id))?));
+        let mut queue = ids.into_iter().map(claim).collect::<Result<VecDeque<_>>>()?;
+        // Waiting only with no claim in hand keeps two runs from waiting for each other.
+        queue.make_contiguous().sort_by_key(|(_, claim)| claim.is_none());
+        self.with_engine(run, |engine| {
+            engine.tidy()?;
+            let mut taken_up = Vec::new();
+            while let Some((id, claim)) = queue.pop_front() {
+                if let Some(_claim) = claim.map_or_else(|| engine.wait_for(id), |claim| Ok(Some(claim)))? {
+                    engine.finish(id)?;
+                    queue.extend(engine.adopt_stores(id)?.into_iter().map(|found| (found, None)));
+                }
+                taken_up.push(id);
+            }
+            taken_up.into_iter().filter_map(|id| engine.catalog.mailbox(id).transpose()).collect()
+        })
+    }
+
+    fn with_engine<T>(&self, run: &Run, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
+        let catalog = self.writable()?;
+        run.progress.published(&self.directory, || {
+            // After an error the session is dropped unclosed, which discards what the catalog never committed.
+            let mut engine = Engine { archive: self, catalog, run, session: None };
+            let value = work(&mut engine)?;
+            engine.give_up_turn()?;
+            Ok(value)
+        })
+    }
+}
+
+impl Engine<'_> {
+    /// Does what an interrupted process left undone.
+    fn tidy(&mut self) -> Result<()> {
+        if self.catalog.sweeps_owed()? > 0
+            && let Some(session) = Session::open(self.archive, self.run)?
+        {
+            self.run.progress.enter(Phase::Sweeping);
+            session.sweep(self.catalog)?;
+        }
+        if self.archive.activities().iter().all(|other| other.pid == std::process::id())
+            && self.archive.index_lag()? > 0
+        {
+            self.session = Session::open(self.archive, self.run)?;
+        }
+        Ok(())
+    }
+
+    fn wait_for(&mut self, id: i64) -> Result<Option<Turn>> {
+        if let Some(claim) = Turn::take_if_free(&self.archive.directory, &claim_name(id))? {
+            return Ok(Some(claim));
+        }
+        self.give_up_turn()?;
+        self.begin(Phase::Waiting, None);
+        Ok(Turn::take(&self.archive.directory, &claim_name(id), &self.run.stop)?)
+    }
+
+    /// Works on a mailbox until it has a verdict. A change to it meanwhile makes the work start over.
+    fn finish(&mut self, id: i64) -> Result<()> {
+        while !self.run.is_stopped()
+            && let Some(mailbox) = self.catalog.mailbox(id)?.filter(is_outstanding)
+        {
+            if self.session.as_ref().is_some_and(Session::should_yield) {
+                self.give_up_turn()?;
+            }
+            self.walk_and_check(&mailbox)?;
+        }
+        Ok(())
+    }
+
+    /// Gives each store inside a mailbox's items a mailbox of its own. Returns those that are new.
+    fn adopt_stores(&self, id: i64) -> Result<Vec<i64>> {
+        let mut adopted = Vec::new();
+        for stored in self.catalog.stores_in(id)? {
+            let (record, location) = (&stored.record, Location::Record(stored.record.id.clone()));
+            let file = record.name.as_deref().and_then(|name| name.rsplit(['/', '\\']).next()).unwrap_or("store");
+            let file: String = file.chars().filter(|letter| !letter.is_control()).take(60).collect();
+            let adopt = |write: &Write| {
+                let Some(parent) = write.mailbox(id)? else { return Ok(None) };
+                if !write.mailboxes_from(&location)?.is_empty() {
+                    return Ok(None);
+                }
+                let is_free = |name: &str| Ok(write.mailbox_named(name)?.is_none());
+                let own = write.add_mailbox(&first_fitting(&format!("{}+{file}", parent.name), is_free)?)?;
+                write.add_source(own, &location)?;
+                parent.codepage.map(|name| write.set_codepage(own, &name, parent.forces_codepage)).transpose()?;
+                Ok(Some(own))
+            };
+            adopted.extend(self.catalog.write(adopt)?);
+        }
+        Ok(adopted)
+    }
+
+    fn begin(&self, phase: Phase, mailbox: Option<&Mailbox>) {
+        self.run.progress.update(|activity| {
+            (activity.phase, activity.mailbox) = (phase, mailbox.map(|own| own.name.clone()));
+            (activity.items_left, activity.bytes_left) = (0, 0);
+        });
+    }
+
+    fn give_up_turn(&mut self) -> Result<()> {
+        self.session.take().map_or(Ok(()), |session| session.close(self.catalog))
+    }
+}
+
+fn is_outstanding(mailbox: &Mailbox) -> bool {
+    mailbox.run_state == RunState::FinalProcessing && mailbox.control == Control::Active
+}
+
+fn claim_name(mailbox: i64) -> String {
+    format!("mailbox-{mailbox}")
+}

@@ -1,0 +1,81 @@
+//! The engine's turn, and what only its holder may write to: the packs and the index.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::Run;
+use crate::engine::{Archive, Phase};
+use crate::store::Turn;
+use crate::store::blobs::{PackWriter, compact};
+use crate::store::catalog::Catalog;
+use crate::store::index::IndexWriter;
+
+const LOCK: &str = "engine";
+/// Handing over costs a commit of the index, so two runs do not swap more often than this.
+const SHORTEST_TURN: Duration = Duration::from_secs(2);
+
+pub struct Session {
+    pub(super) packs: PackWriter,
+    pub(super) index: IndexWriter,
+    /// Last, so that it is let go only when the others are closed.
+    pub(super) turn: EngineTurn,
+}
+
+pub(super) struct EngineTurn {
+    turn: Turn,
+    since: Instant,
+}
+
+impl EngineTurn {
+    pub fn should_yield(&self) -> bool {
+        self.since.elapsed() >= SHORTEST_TURN && self.turn.is_wanted()
+    }
+}
+
+impl Session {
+    /// Waits for the turn; `None` if the run was stopped first.
+    pub fn open(archive: &Archive, run: &Run) -> Result<Option<Session>> {
+        let phase = run.progress.enter(Phase::Waiting);
+        let Some(turn) = Turn::take(&archive.directory, LOCK, &run.stop)? else { return Ok(None) };
+        run.progress.enter(Phase::Indexing);
+        let session = Session::with_turn(archive, turn, run)?;
+        run.progress.enter(phase);
+        Ok(session)
+    }
+
+    pub fn open_if_free(archive: &Archive) -> Result<Option<Session>> {
+        let turn = Turn::take_if_free(&archive.directory, LOCK)?;
+        turn.map_or(Ok(None), |turn| Session::with_turn(archive, turn, &Run::default()))
+    }
+
+    /// The index takes records only in order, so it catches up before anything is added.
+    fn with_turn(archive: &Archive, turn: Turn, run: &Run) -> Result<Option<Session>> {
+        let catalog = archive.writable()?;
+        let mut index = IndexWriter::open(catalog, archive.config.workers)?;
+        if !index.catch_up(catalog, || !run.is_stopped())? {
+            return index.finish(catalog).map(|()| None);
+        }
+        Ok(Some(Session { packs: PackWriter::open(catalog)?, index, turn: EngineTurn { turn, since: Instant::now() } }))
+    }
+
+    pub fn should_yield(&self) -> bool {
+        self.turn.should_yield()
+    }
+
+    pub fn close(self, catalog: &Catalog) -> Result<()> {
+        self.index.finish(catalog)
+    }
+
+    /// Removes every trace of deleted records, from the index, the packs and the catalog's log.
+    pub fn sweep(mut self, catalog: &Catalog) -> Result<()> {
+        // Cleared only if nothing more was deleted meanwhile.
+        let owed = catalog.sweeps_owed()?;
+        self.index.purge(catalog)?;
+        compact(catalog, &self.packs)?;
+        if catalog.empty_log()? {
+            catalog.write(|write| write.clear_sweeps(owed))?;
+        }
+        self.close(catalog)
+    }
+}

@@ -1,0 +1,75 @@
+//! Searching, and saying what a search could not see.
+
+use anyhow::Result;
+use serde::Serialize;
+use strum::VariantArray;
+
+use super::Archive;
+use super::run::Session;
+use crate::model::{ProblemCode, plural};
+use crate::query::Query;
+use crate::store::index::{Hits, IndexReader};
+
+/// Why a search may have missed something.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Coverage {
+    /// Records in the query's scope of which some text was not read.
+    pub unsearchable: u64,
+    /// Records that only their lack of a date kept out.
+    pub undated: u64,
+    /// Records that are archived, but not in the index yet.
+    pub unindexed: u64,
+}
+
+impl Coverage {
+    pub fn notes(&self) -> Vec<String> {
+        let notes = [
+            (self.unsearchable, "in scope with text that could not be read; `problem:*` lists them"),
+            (self.undated, "left out as undated; `-has:DocDate` lists them"),
+            (self.unindexed, "archived but not indexed yet, and so not searched"),
+        ];
+        let notes = notes.into_iter().filter(|(count, _)| *count > 0);
+        notes.map(|(count, what)| format!("{} {what}", plural(count, "record"))).collect()
+    }
+}
+
+impl Archive {
+    pub fn parse_query(&self, text: &str) -> Result<Query> {
+        Ok(Query::parse(text, &self.config.timezone)?)
+    }
+
+    /// Searches the index as it stands. `records` gives the records behind the hits' numbers.
+    pub fn search(&self, query: &Query) -> Result<Hits> {
+        self.with_index(|index| index.search(self.catalog()?, query))
+    }
+
+    pub fn coverage(&self, query: &Query) -> Result<Coverage> {
+        let catalog = self.catalog()?;
+        let hiding = ProblemCode::VARIANTS.iter().filter(|code| code.hides_text()).copied().map(Query::Problem);
+        let unsearchable = Query::And(vec![Query::Or(hiding.collect()), query.scope()]);
+        self.with_index(|index| {
+            let count = |query: &Query| index.search(catalog, query).map(|hits| hits.total() as u64);
+            let undated = query.undated().as_ref().map_or(Ok(0), count)?;
+            Ok(Coverage { unsearchable: count(&unsearchable)?, undated, unindexed: index.lag(catalog)? })
+        })
+    }
+
+    /// How many records the index lacks.
+    pub fn index_lag(&self) -> Result<u64> {
+        self.with_index(|index| index.lag(self.catalog()?))
+    }
+
+    /// Adds what a crash kept out of the index, or rebuilds a lost one. An engine at work does that itself.
+    pub fn repair_index(&self) -> Result<()> {
+        if self.is_read_only || self.index_lag()? == 0 {
+            return Ok(());
+        }
+        Session::open_if_free(self)?.map_or(Ok(()), |session| session.close(self.writable()?))
+    }
+
+    fn with_index<T>(&self, read: impl FnOnce(&IndexReader) -> Result<T>) -> Result<T> {
+        let (catalog, mut index) = (self.catalog()?, self.index.borrow_mut());
+        index.take_if(|index| index.is_outdated(catalog));
+        read(index.get_or_insert_with(|| IndexReader::open(catalog)))
+    }
+}
