@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::output::Output;
-use super::running::Passwords;
+use super::running::RunOptions;
 use super::{Outcome, directories, workstation};
 use crate::engine::demo;
 
@@ -30,7 +30,7 @@ impl Demo {
             let notice = "This is the demo: made-up mail, in an archive of its own".to_owned();
             workstation(directory.to_owned(), false, Some(notice))?;
         } else {
-            super::mailbox::print_list(&Passwords::default().run(|run| demo.archive.run(run))?, out)?;
+            super::mailbox::print_list(&RunOptions::default().run(|run| demo.archive.run(run))?, out)?;
         }
         out.note_after(format!("to look further: mailkeep --archive {}", directory.display()));
         Ok(Outcome::Done)

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Outcome;
 use super::output::{Output, note};
-use super::running::{Passwords, verdicts};
+use super::running::{RunOptions, verdicts};
 use crate::engine::{Archive, Import, Reprocess};
 use crate::model::{ProblemCode, plural, thousands};
 use crate::policy::{FolderOutcome, Policy, Preview};
@@ -27,7 +27,7 @@ pub struct ImportArgs {
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
     #[command(flatten)]
-    passwords: Passwords,
+    options: RunOptions,
     /// The code page of text that declares none, such as windows-1251
     #[arg(long, value_name = "NAME")]
     codepage: Option<String>,
@@ -41,10 +41,10 @@ impl ImportArgs {
         let policy = self.policy.map(|path| archive.policy_from(&path)).transpose()?;
         let import = Import { paths: self.paths, mailbox: self.mailbox, policy, codepage: self.codepage };
         if !self.dry_run {
-            return verdicts(&self.passwords.run(|run| archive.import(&import, run))?, out);
+            return verdicts(&self.options.run(|run| archive.import(&import, run))?, out);
         }
         let surveys: Vec<_> =
-            self.passwords.run(|run| import.paths.iter().map(|path| archive.survey_path(path, run)).collect())?;
+            self.options.run(|run| import.paths.iter().map(|path| archive.survey_path(path, run)).collect())?;
         for (name, survey) in surveys {
             let name = import.mailbox.clone().unwrap_or(name);
             // Without --policy, an import keeps the one that the mailbox has.
@@ -84,7 +84,7 @@ pub fn print_preview(mailbox: &str, preview: &Preview, out: &mut Output) -> Resu
 #[command(after_help = "Example: mailkeep run")]
 pub struct RunArgs {
     #[command(flatten)]
-    passwords: Passwords,
+    options: RunOptions,
     /// Stay, and take up work as it comes
     #[arg(long)]
     watch: bool,
@@ -93,7 +93,7 @@ pub struct RunArgs {
 impl RunArgs {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
         if self.watch {
-            return self.passwords.watch(|run| {
+            return self.options.watch(|run| {
                 while !run.is_stopped() {
                     verdicts(&archive.run(run)?, out)?;
                     out.flush()?;
@@ -102,7 +102,7 @@ impl RunArgs {
                 Ok(Outcome::Done)
             });
         }
-        let mailboxes = self.passwords.run(|run| archive.run(run))?;
+        let mailboxes = self.options.run(|run| archive.run(run))?;
         if mailboxes.is_empty() {
             note("no work is outstanding");
         }
@@ -125,7 +125,7 @@ pub struct ReprocessArgs {
     #[arg(long, group = "which", conflicts_with_all = ["problem", "mailbox"])]
     all: bool,
     #[command(flatten)]
-    passwords: Passwords,
+    options: RunOptions,
     /// Make this the mailbox's code page, also where an Outlook item declares another
     #[arg(long, value_name = "NAME", requires = "mailbox")]
     codepage: Option<String>,
@@ -134,7 +134,7 @@ pub struct ReprocessArgs {
 impl ReprocessArgs {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
         let request = Reprocess { mailbox: self.mailbox, problems: self.problem, codepage: self.codepage };
-        let done = self.passwords.run(|run| archive.reprocess(&request, run))?;
+        let done = self.options.run(|run| archive.reprocess(&request, run))?;
         out.result(&done, format!("{} read again, {} changed", plural(done.items, "item"), thousands(done.changed)))?;
         if done.locked > 0 {
             out.note_after(format!("{} left unchanged for want of an earlier password", plural(done.locked, "item")));

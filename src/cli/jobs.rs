@@ -5,7 +5,7 @@ use clap::{Args, Subcommand};
 
 use super::mailbox::finish;
 use super::output::{Output, confirm, note};
-use super::running::Passwords;
+use super::running::RunOptions;
 use super::{Outcome, one_of};
 use crate::engine::{Archive, WaiverEffect};
 use crate::model::{Cause, JobState, plural};
@@ -36,7 +36,7 @@ pub enum JobsCommand {
         #[arg(long)]
         queue_only: bool,
         #[command(flatten)]
-        passwords: Passwords,
+        options: RunOptions,
     },
     /// Accept that what ERROR jobs stand for is lost; first shows which verdicts that changes
     #[command(after_help = "Example: mailkeep jobs waive 4711 --reason \"empty in the backup too\"")]
@@ -90,14 +90,14 @@ impl JobsCommand {
                 which.mailbox.as_deref().map(|name| archive.mailbox(name)).transpose()?;
                 archive.catalog()?.each_job(&JobFilter { state, limit, ..which.into() }, |job| print_job(&job, out))?;
             }
-            JobsCommand::Retry { which, queue_only, passwords } => {
+            JobsCommand::Retry { which, queue_only, options } => {
                 let retry = || {
                     let (count, mailboxes) = archive.retry(&which.into())?;
                     note(format!("{} queued again", plural(count as u64, "job")));
                     Ok(mailboxes)
                 };
                 if !queue_only {
-                    return finish(archive, &passwords, out, retry);
+                    return finish(archive, &options, out, retry);
                 }
                 retry()?;
             }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Outcome;
 use super::output::{Output, confirm};
-use super::running::{Passwords, verdicts};
+use super::running::{RunOptions, verdicts};
 use crate::engine::Archive;
 use crate::model::{Counts, byte_size, plural, thousands};
 use crate::store::catalog::Mailbox;
@@ -29,7 +29,7 @@ pub enum MailboxCommand {
         #[arg(required = true, value_name = "NAME")]
         names: Vec<String>,
         #[command(flatten)]
-        passwords: Passwords,
+        options: RunOptions,
     },
     /// Hold a run until it is resumed
     #[command(after_help = "Example: mailkeep mailbox pause ada")]
@@ -39,7 +39,7 @@ pub enum MailboxCommand {
     Resume {
         name: String,
         #[command(flatten)]
-        passwords: Passwords,
+        options: RunOptions,
     },
     /// Stop a run for good; what was archived stays
     #[command(after_help = "Example: mailkeep mailbox cancel ada")]
@@ -57,7 +57,7 @@ pub enum MailboxCommand {
         #[arg(long, value_name = "PATH")]
         from: Option<PathBuf>,
         #[command(flatten)]
-        passwords: Passwords,
+        options: RunOptions,
     },
     /// Undo a wrong import: delete the mailbox, and the bytes that no other has
     #[command(after_help = "Example: mailkeep mailbox remove ada --yes")]
@@ -83,21 +83,19 @@ impl MailboxCommand {
                 }
             }
             MailboxCommand::Get { name } => print_one(archive, &archive.mailbox(&name)?, out)?,
-            MailboxCommand::Recheck { names, passwords } => {
+            MailboxCommand::Recheck { names, options } => {
                 names.iter().try_for_each(|name| archive.mailbox(name).map(drop))?;
                 let names = names.iter().collect::<std::collections::BTreeSet<_>>();
-                return finish(archive, &passwords, out, || names.iter().map(|name| archive.recheck(name)).collect());
+                return finish(archive, &options, out, || names.iter().map(|name| archive.recheck(name)).collect());
             }
             MailboxCommand::Pause { name } => print_list(&[archive.pause(&name)?], out)?,
-            MailboxCommand::Resume { name, passwords } => {
-                return finish(archive, &passwords, out, || Ok(vec![archive.resume(&name)?]));
+            MailboxCommand::Resume { name, options } => {
+                return finish(archive, &options, out, || Ok(vec![archive.resume(&name)?]));
             }
             MailboxCommand::Cancel { name } => print_list(&[archive.cancel(&name)?], out)?,
             MailboxCommand::Rename { name, new_name } => print_list(&[archive.rename(&name, &new_name)?], out)?,
-            MailboxCommand::Relocate { name, path, from, passwords } => {
-                return finish(archive, &passwords, out, || {
-                    Ok(vec![archive.relocate(&name, from.as_deref(), &path)?])
-                });
+            MailboxCommand::Relocate { name, path, from, options } => {
+                return finish(archive, &options, out, || Ok(vec![archive.relocate(&name, from.as_deref(), &path)?]));
             }
             MailboxCommand::Remove { name, yes } => {
                 let items = archive.mailbox(&name)?.counts.done;
@@ -105,7 +103,7 @@ impl MailboxCommand {
                 if !yes && confirm(&format!("Delete {what} for good?"))? != Some(true) {
                     bail!("nothing was removed; --yes deletes {what} for good");
                 }
-                Passwords::default().run(|run| archive.remove(&name, run))?;
+                RunOptions::default().run(|run| archive.remove(&name, run))?;
                 out.result(&json!({ "removed": name, "items": items }), format!("Removed {what}"))?;
             }
         }
@@ -116,11 +114,11 @@ impl MailboxCommand {
 /// Makes a change that leaves work on some mailboxes, does that work, and prints the verdicts.
 pub fn finish(
     archive: &Archive,
-    passwords: &Passwords,
+    options: &RunOptions,
     out: &mut Output,
     change: impl FnOnce() -> Result<Vec<Mailbox>>,
 ) -> Result<Outcome> {
-    verdicts(&passwords.run(|run| archive.run_mailboxes(change()?.iter().map(|mailbox| mailbox.id), run))?, out)
+    verdicts(&options.run(|run| archive.run_mailboxes(change()?.iter().map(|mailbox| mailbox.id), run))?, out)
 }
 
 pub fn print_list(mailboxes: &[Mailbox], out: &mut Output) -> Result<()> {

@@ -20,13 +20,16 @@ use crate::store::catalog::Mailbox;
 const REDRAW: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args, Default)]
-pub struct Passwords {
+pub struct RunOptions {
     /// Passwords to try on encrypted files, one a line; they are never stored
     #[arg(long, value_name = "FILE")]
     password_file: Option<PathBuf>,
+    /// How many items to work on at once [default: `workers` in config.toml, else one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    workers: Option<u16>,
 }
 
-impl Passwords {
+impl RunOptions {
     /// Does `work` as a run that a signal stops, and that a terminal shows.
     pub fn run<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
         self.watch(|run| {
@@ -39,7 +42,7 @@ impl Passwords {
     /// Does `work` as a run whose usual end is a signal.
     pub fn watch<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
         let passwords = self.password_file.as_deref().map(read_passwords).transpose()?.unwrap_or_default();
-        let run = Run { passwords, ..Run::default() };
+        let run = Run { passwords, workers: self.workers.map(usize::from), ..Run::default() };
         for signal in [SIGINT, SIGTERM, SIGHUP] {
             // A second signal ends the process at once, which loses nothing that was DONE.
             if !is_ignored(signal) {

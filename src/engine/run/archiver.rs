@@ -120,7 +120,7 @@ impl Engine<'_> {
         let Engine { archive, catalog, run, session: Some(Session { packs, index, turn }) } = self else {
             return Ok(End::Abandoned);
         };
-        let workers = archive.config.workers;
+        let workers = run.workers(archive);
         let pending = Pending::default();
         let crew = &Crew { archive: &archive.directory, mailbox: mailbox.id, run, fetcher, extractor, packs, pending };
         run.progress.update(|activity| activity.workers = vec![String::new(); workers]);

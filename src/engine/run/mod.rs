@@ -31,10 +31,16 @@ pub struct Run {
     pub stop: Arc<AtomicBool>,
     /// They are never stored.
     pub passwords: Vec<String>,
+    /// Overrides the setting.
+    pub workers: Option<usize>,
     pub progress: Progress,
 }
 
 impl Run {
+    fn workers(&self, archive: &Archive) -> usize {
+        self.workers.unwrap_or(archive.config.workers)
+    }
+
     pub fn is_stopped(&self) -> bool {
         self.stop.load(Ordering::Relaxed)
     }

@@ -52,7 +52,7 @@ impl Session {
     /// The index takes records only in order, so it catches up before anything is added.
     fn with_turn(archive: &Archive, turn: Turn, run: &Run) -> Result<Option<Session>> {
         let catalog = archive.writable()?;
-        let mut index = IndexWriter::open(catalog, archive.config.workers)?;
+        let mut index = IndexWriter::open(catalog, run.workers(archive))?;
         if !index.catch_up(catalog, || !run.is_stopped())? {
             return index.finish(catalog).map(|()| None);
         }
