@@ -61,6 +61,14 @@ pub fn open(path: &Path, options: &Options) -> Result<Box<dyn Source>, Failure> 
     Ok(Box::new(Pst { store, nodes, folders, ignored, item_bytes: options.settings.limits.item_bytes }))
 }
 
+/// Whether a file that does not start as a store is one by its name. Its start may be overwritten or cut off,
+/// and keeping it as a plain file would call the mailbox complete.
+pub fn is_defaced(path: &Path, head: &[u8]) -> bool {
+    let is_named =
+        path.extension().is_some_and(|ending| ["pst", "ost"].iter().any(|own| ending.eq_ignore_ascii_case(own)));
+    is_named && (b"!BDN".starts_with(head) || Format::detect(head) == Format::Unknown)
+}
+
 fn folder_names(store: &Store, settings: &Settings) -> BTreeMap<u32, String> {
     let encoding = LazyCell::new(|| settings.forced_codepage.or(settings.codepage).or_else(|| store.usual_encoding()));
     let name_of = |folder: &pst::Folder| {
