@@ -241,6 +241,7 @@ impl Scan<'_> {
         }
         match Format::detect(&head) {
             _ if is_in_maildir => Entry::Item,
+            _ if source::pst::is_defaced(path, &head) => Entry::Store(source::pst::open(path, self.options)),
             _ if head.is_empty() => Entry::Empty,
             Format::Mbox => Entry::Store(source::mbox::open(path, self.options)),
             Format::Pst => Entry::Store(source::pst::open(path, self.options)),
