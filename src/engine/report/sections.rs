@@ -23,7 +23,7 @@ impl Report {
         let problem = |(code, count): (&String, &u64)| {
             vec![code.clone(), thousands(*count), code.parse().map_or("", ProblemCode::help).to_owned()]
         };
-        let sections: [(String, &[&str], Vec<Vec<String>>); 9] = [
+        let sections: [(String, &[&str], Vec<_>); 9] = [
             (format!("Completeness report for {}", self.mailbox.name), &[], self.summary(zone)),
             ("Sources".into(), &[], self.source_rows()),
             (

@@ -25,9 +25,11 @@ const PASSES: u32 = 2;
 /// A source as it is after the archiving.
 struct Census {
     sha256: Option<Digest>,
-    /// Each folder with the source's own count of it.
-    folders: Result<Vec<(Folder, Result<u64, Failure>)>, Failure>,
+    folders: Result<Vec<Counted>, Failure>,
 }
+
+/// A folder with the source's own count of it.
+type Counted = (Folder, Result<u64, Failure>);
 
 /// A mailbox's temporary files, which go when its run ends.
 struct Scratch(PathBuf);
