@@ -1,7 +1,6 @@
 //! What XLS and XLSX cells share: a table of strings, and numbers written out as people saw them.
 
 use office_oxide::xlsx::date::{DateTimeValue, is_date_format_id, is_date_format_string};
-use office_oxide::xlsx::numfmt::apply_format;
 use rustc_hash::FxHashMap;
 
 use super::output::Output;
@@ -88,7 +87,9 @@ impl Styles {
                     date.to_string()
                 }
             }
-            Look::Identifier(code) => apply_format(number, u32::MAX, Some(code)),
+            Look::Identifier(code) if number.fract() == 0.0 && (0.0..1e18).contains(&number) => {
+                filled(code, number as u64)
+            }
             _ if number.fract() == 0.0 && number.abs() < 1e18 => (number as i64).to_string(),
             _ => format!("{number:.*e}", DIGITS - 1).parse().unwrap_or(number).to_string(),
         }
@@ -100,6 +101,22 @@ impl Styles {
             Some(id) => self.custom.get(id).unwrap_or(if is_date_format_id(*id) { &Look::Date } else { &Look::Plain }),
         }
     }
+}
+
+/// The digits in the places that the format has for them: 1234 in `000\-00` is `012-34`.
+fn filled(code: &str, number: u64) -> String {
+    // After a condition, as in `[<=9999999]###-####;(###) ###-####`, the last section is the general one.
+    let section = if code.starts_with("[<") { code.rsplit(';').next() } else { code.split(';').next() };
+    let pattern = section.and_then(|section| section.rsplit(']').next()).unwrap_or(code);
+    let mut digits = number.to_string();
+    let fill = |letter| match letter {
+        '0' => digits.pop().or(Some('0')),
+        '#' | '?' => digits.pop(),
+        '\\' | '"' | '_' | '*' => None,
+        _ => Some(letter),
+    };
+    let backwards: Vec<char> = pattern.chars().rev().filter_map(fill).collect();
+    digits.chars().chain(backwards.into_iter().rev()).collect()
 }
 
 /// A printed header or footer without its codes: `&L&"Arial,Bold"&12Draft &P` is `Draft`.

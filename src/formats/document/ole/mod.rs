@@ -30,7 +30,7 @@ pub fn read(bytes: &[u8], out: &mut Output) {
         return if bytes.starts_with(b"\x09") { read_early_excel(bytes, out) } else { read_early_word(bytes, out) };
     }
     let compound = Compound::open(bytes).and_then(|mut file| Some((file.root()?, file.lost_entries)));
-    if compound.as_ref().is_none_or(|(_, has_lost_entries)| *has_lost_entries) {
+    if compound.as_ref().is_none_or(|(root, has_lost_entries)| *has_lost_entries || root.names().next().is_none()) {
         out.corrupt("its directory is damaged or missing");
     }
     if let Some((root, _)) = compound {

@@ -49,10 +49,13 @@ impl File {
     /// A file that cannot be opened is marked.
     pub fn open(bytes: &[u8], out: &mut Output) -> Option<File> {
         let last_end = memmem::rfind(bytes, b"%%EOF");
-        if last_end.is_none_or(|at| memmem::find(&bytes[at..], b" obj").is_some()) {
+        let is_cut_short = last_end.is_none_or(|at| memmem::find(&bytes[at..], b" obj").is_some());
+        if is_cut_short {
             out.corrupt("it is cut short");
         }
-        let document = PdfDocument::from_bytes(bytes.to_vec());
+        // The library gives nothing of a stream that never ends.
+        let ending: &[u8] = if is_cut_short { b"\nendstream\nendobj\n" } else { b"" };
+        let document = PdfDocument::from_bytes([bytes, ending].concat());
         let mut document =
             document.map_err(|error| out.corrupt(format!("its objects cannot be read: {error}"))).ok()?;
         let is_encrypted = has(document.trailer(), "Encrypt");
