@@ -6,6 +6,7 @@ mod browser;
 mod charsets;
 mod headers;
 mod html;
+mod importing;
 mod mbox;
 mod parsed;
 mod parts;
