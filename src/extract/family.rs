@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 use encoding_rs::Encoding;
 
 use super::isolation::Pool;
-use crate::formats::{self, Context, Format, Part, Parts, Reading};
+use crate::formats::{self, Context, Format, Part, Parts, Reading, container};
 use crate::model::{
     Digest, Draft, Field, Fields, Inclusion, Kind, Limits, Placement, Problem, ProblemCode, document_date, inflate,
 };
@@ -52,11 +52,13 @@ impl Extractor {
     /// `from_source` holds what only the source knows, such as flags.
     pub fn extract(&self, item: Part, from_source: Fields, keeper: &mut dyn Keeper) -> io::Result<Vec<Draft>> {
         let limits = self.settings.limits;
+        let expansion = limits.expansion_bytes.min(container::plausible_expansion(item.bytes.len() as u64));
         let mut walk = Walk {
             extractor: self,
             keeper,
             drafts: Vec::new(),
-            bytes_left: limits.expansion_bytes,
+            expansion,
+            bytes_left: expansion,
             members_left: limits.members,
             text_left: FAMILY_TEXT_BYTES,
             ancestors: Vec::new(),
@@ -73,6 +75,8 @@ struct Walk<'a> {
     extractor: &'a Extractor,
     keeper: &'a mut dyn Keeper,
     drafts: Vec<Draft>,
+    /// How far the item may expand in all.
+    expansion: u64,
     bytes_left: u64,
     members_left: u64,
     text_left: usize,
@@ -157,6 +161,7 @@ impl Walk<'_> {
             passwords: &settings.passwords,
             bytes_left: self.bytes_left,
             members_left: self.members_left,
+            largest_member: settings.limits.document_memory_bytes / 2,
         };
         let mut outcome = Ok(());
         let parts: &mut Parts = &mut |child| {
@@ -182,7 +187,7 @@ impl Walk<'_> {
         } else if self.members_left == 0 {
             Some(format!("the item holds more than {} files", limits.members))
         } else if size > self.bytes_left {
-            Some(format!("the item expands to more than {} bytes", limits.expansion_bytes))
+            Some(format!("the item expands to more than {} bytes", self.expansion))
         } else {
             None
         };

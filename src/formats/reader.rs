@@ -25,6 +25,8 @@ pub struct Context<'a> {
     pub bytes_left: u64,
     /// How many more children the family may have.
     pub members_left: u64,
+    /// The largest member of a container that may be held in memory.
+    pub largest_member: u64,
 }
 
 impl Default for Context<'_> {
@@ -37,6 +39,7 @@ impl Default for Context<'_> {
             passwords: &[],
             bytes_left: u64::MAX,
             members_left: u64::MAX,
+            largest_member: u64::MAX,
         }
     }
 }

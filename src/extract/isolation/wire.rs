@@ -59,6 +59,7 @@ pub struct OwnedContext {
     passwords: Vec<String>,
     bytes_left: u64,
     members_left: u64,
+    largest_member: u64,
 }
 
 impl OwnedContext {
@@ -72,6 +73,7 @@ impl OwnedContext {
             passwords: context.passwords.to_vec(),
             bytes_left: context.bytes_left,
             members_left: context.members_left,
+            largest_member: context.largest_member,
         }
     }
 
@@ -85,6 +87,7 @@ impl OwnedContext {
             passwords: &self.passwords,
             bytes_left: self.bytes_left,
             members_left: self.members_left,
+            largest_member: self.largest_member,
         }
     }
 }

@@ -12,14 +12,13 @@ use crate::model::{Problem, ProblemCode};
 const MOST_REFUSALS: usize = 16;
 /// Content of unknown size is measured before more than this is held in memory.
 const UNMEASURED: u64 = 16 << 20;
-const LARGEST_PART: u64 = 512 << 20;
 
 pub fn read(format: Format, bytes: &[u8], context: &Context, parts: &mut Parts) -> Reading {
     let mut collector = Collector {
         allowance: Allowance::new(bytes.len() as u64),
         bytes_left: context.bytes_left,
         members_left: context.members_left,
-        largest: LARGEST_PART,
+        largest: context.largest_member,
         refusals: 0,
         limit: None,
     };
