@@ -23,6 +23,16 @@ pub fn open(path: &Path, options: &Options) -> Result<Box<dyn Source>, Failure> 
     Ok(Box::new(Mbox { path: path.to_owned(), folders: [folder], largest: options.settings.limits.item_bytes }))
 }
 
+/// Where an mbox that was cut short stops being whole.
+pub(super) fn start_of_last_entry(path: &Path) -> io::Result<u64> {
+    let mut scanner = Scanner::new(FileWindow::open(path)?);
+    let mut start = 0;
+    while let Some(entry) = scanner.next_entry()? {
+        start = entry.range.start;
+    }
+    Ok(start)
+}
+
 struct Mbox {
     path: PathBuf,
     folders: [Folder; 1],

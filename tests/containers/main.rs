@@ -2,8 +2,14 @@
 #![allow(clippy::unwrap_used)]
 
 mod fixtures;
+mod importing;
+#[cfg(target_os = "linux")]
+mod isolation;
+mod limits;
 mod mutation;
+mod quine;
 mod reading;
 mod rtf;
+mod sources;
 #[path = "../support/mod.rs"]
 mod support;
