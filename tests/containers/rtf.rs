@@ -31,7 +31,9 @@ fn text(source: &str) -> String {
     rtf::to_text(source.as_bytes(), &Context::default())
 }
 
-fn read(source: &[u8]) -> (Reading, Vec<(Option<String>, Vec<u8>)>) {
+type NameAndBytes = (Option<String>, Vec<u8>);
+
+fn read(source: &[u8]) -> (Reading, Vec<NameAndBytes>) {
     let mut children = Vec::new();
     let reading = rtf::read(source, &Context::default(), &mut |part| {
         children.push((part.name, part.bytes.into_owned()));

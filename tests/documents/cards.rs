@@ -27,7 +27,7 @@ pub fn several_entries() -> String {
 
 #[test]
 fn an_invitation_is_a_calendar_item_in_the_zone_that_it_defines() {
-    let meeting = Imported::new(calendar(MEETING)).is_whole("ics");
+    let meeting = Imported::new(calendar(MEETING)).read_whole_as("ics");
     assert_eq!((&meeting.record["kind"], &*meeting.text()), (&json!("calendar"), "First\nSecond"));
     // The clocks go forward during the meeting.
     meeting.has_fields(json!({
@@ -49,7 +49,7 @@ fn a_whole_day_needs_no_zone_and_an_unknown_zone_is_reported() {
 
 #[test]
 fn several_entries_become_children_that_keep_their_zones() {
-    let file = Imported::new(several_entries()).is_whole("ics");
+    let file = Imported::new(several_entries()).read_whole_as("ics");
     assert_eq!(file.record["kind"], "file");
     has_fields(&file.scratch.only("kind:calendar"), json!({"StartDate": "2020-03-08T06:00:00Z"}));
     let task =
@@ -60,7 +60,7 @@ fn several_entries_become_children_that_keep_their_zones() {
 
 #[test]
 fn a_card_is_a_contact() {
-    let contact = Imported::new(CONTACT).is_whole("vcf");
+    let contact = Imported::new(CONTACT).read_whole_as("vcf");
     assert_eq!((&contact.record["kind"], &*contact.text()), (&json!("contact"), "likes herons"));
     contact.has_fields(json!({
         "FullName": "Dr Ada Мир", "Company": "Acme", "Department": "Sales, North", "EmailAddresses": "ada@example.org",

@@ -56,7 +56,7 @@ fn text_is_read_in_any_encoding() {
     let text = "Договор подписан сегодня утром, and the rest of this line is in Latin letters.";
     let utf32: Vec<u8> = format!("\u{FEFF}{text}").chars().flat_map(|letter| u32::from(letter).to_be_bytes()).collect();
     for bytes in [utf16(&format!("\u{FEFF}{text}")), utf32, encoding_rs::WINDOWS_1251.encode(text).0.into_owned()] {
-        assert_eq!(Imported::new(bytes).is_whole("txt").text(), text);
+        assert_eq!(Imported::new(bytes).read_whole_as("txt").text(), text);
     }
 }
 
@@ -64,13 +64,14 @@ fn text_is_read_in_any_encoding() {
 fn a_web_page_is_read_in_its_own_charset() {
     let page =
         "<html><head><meta charset=koi8-r><title>Мир</title><meta name=Author content=Ada></head><body><td>да<td>нет";
-    let page = Imported::new(encoding_rs::KOI8_R.encode(page).0).is_whole("html");
+    let page = Imported::new(encoding_rs::KOI8_R.encode(page).0).read_whole_as("html");
     page.has_fields(json!({"Title": "Мир", "Author": "Ada"}));
     assert_eq!((page.scratch.count("да нет"), page.scratch.count("charset")), (1, 0));
 }
 
 #[test]
 fn xml_is_searched_in_its_attributes_and_without_escapes() {
-    let file = Imported::new(r#"<?xml version="1.0"?><payment to="Ren&#233;e">Z&#xFC;rich</payment>"#).is_whole("xml");
+    let file =
+        Imported::new(r#"<?xml version="1.0"?><payment to="Ren&#233;e">Z&#xFC;rich</payment>"#).read_whole_as("xml");
     assert_eq!(file.scratch.count("renée zürich"), 1);
 }

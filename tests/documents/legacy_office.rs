@@ -11,26 +11,29 @@ pub const POWERPOINT_TEXT: &str = "Opening\ncafé\nClosing\nobjection\nwhispered
 
 #[test]
 fn a_word_document_keeps_deleted_text_apart_from_its_replacement() {
-    assert_eq!(Imported::new(compound(&legacy::reviewed_word(None))).is_whole("doc").text(), WORD_TEXT);
+    assert_eq!(Imported::new(compound(&legacy::reviewed_word(None))).read_whole_as("doc").text(), WORD_TEXT);
 }
 
 #[test]
 fn a_workbook_gives_hidden_sheets_comments_and_dates() {
-    assert_eq!(Imported::new(compound(&legacy::excel(None))).is_whole("xlt").text(), EXCEL_TEXT);
+    assert_eq!(Imported::new(compound(&legacy::excel(None))).read_whole_as("xlt").text(), EXCEL_TEXT);
 }
 
 #[test]
 fn a_presentation_gives_its_slides_in_order_with_notes_comments_and_objects() {
     let object = compound(&legacy::word("heron\r", "", "", None));
-    let presentation = Imported::new(compound(&legacy::powerpoint(&object, None))).is_whole("ppt");
+    let presentation = Imported::new(compound(&legacy::powerpoint(&object, None))).read_whole_as("ppt");
     assert_eq!(presentation.text(), POWERPOINT_TEXT);
     assert_eq!(presentation.child_with("heron"), "object1.doc");
 }
 
 #[test]
 fn drawings_and_projects_give_their_text() {
-    assert_eq!(Imported::new(compound(&legacy::visio("tom"))).is_whole("vsd").text(), "tomtom");
-    assert_eq!(Imported::new(compound(&legacy::project())).is_whole("mpp").text(), "Pour concrete\nweather permitting");
+    assert_eq!(Imported::new(compound(&legacy::visio("tom"))).read_whole_as("vsd").text(), "tomtom");
+    assert_eq!(
+        Imported::new(compound(&legacy::project())).read_whole_as("mpp").text(),
+        "Pour concrete\nweather permitting"
+    );
 }
 
 #[test]
@@ -78,7 +81,7 @@ fn objects_are_children_and_have_the_same_bytes_every_time() {
         member("ObjectPool/_4/\x03OCXNAME", "CheckBox1"),
     ];
     let bytes = compound(&[legacy::reviewed_word(None), objects].concat());
-    let document = Imported::new(&bytes).is_whole("doc");
+    let document = Imported::new(&bytes).read_whole_as("doc");
     assert_eq!(
         ["leftover", "heron", "walrus"].map(|word| document.child_with(word)),
         ["object1.xls", "minutes.txt", "object3.docx"]

@@ -48,7 +48,7 @@ impl Imported {
 
     /// Checks the format, and that everything was read.
     #[track_caller]
-    fn is_whole(self, format: &str) -> Imported {
+    fn read_whole_as(self, format: &str) -> Imported {
         assert_eq!((self.record["type"].as_str().unwrap(), self.problems()), (format, vec![]), "{}", self.record);
         self
     }

@@ -9,21 +9,21 @@ use crate::support::{Scratch, message_with, problems};
 
 #[test]
 fn a_document_gives_tracked_changes_boxes_headers_notes_and_comments_once_each() {
-    let document = Imported::new(deflated(&package::reviewed_document())).is_whole("docx");
+    let document = Imported::new(deflated(&package::reviewed_document())).read_whole_as("docx");
     let text = "We pay ninety\tR&D Ж\neighty\nboxed\nhttps://example.org/offer\nheaded\nnoted\ndoubtful\nLee";
     assert_eq!(document.text(), text);
 }
 
 #[test]
 fn a_workbook_gives_hidden_sheets_and_numbers_as_people_saw_them() {
-    let workbook = Imported::new(deflated(&package::workbook())).is_whole("xlsm");
+    let workbook = Imported::new(deflated(&package::workbook())).read_whole_as("xlsm");
     let text = "Open\nTotal\t0.3\t2020-01-06\t01234\nin line\nDraft\nSecret\nbribes\nchecked\nleftover";
     assert_eq!(workbook.text(), text);
 }
 
 #[test]
 fn a_presentation_gives_notes_and_hidden_slides_in_order_but_no_prompts() {
-    let show = Imported::new(deflated(&package::slide_show())).is_whole("ppsx");
+    let show = Imported::new(deflated(&package::slide_show())).read_whole_as("ppsx");
     assert_eq!(show.text(), "Opening\nwhispered\nhidden\nConfidential\nobjection");
 }
 
@@ -34,7 +34,7 @@ fn properties_become_fields() {
     let app = "\u{FEFF}<Properties><TotalTime>3</TotalTime><Pages>2</Pages><SharedDoc>false</SharedDoc><AppVersion>16.0000</AppVersion></Properties>";
     let members =
         word(&paragraph("text"), &[member("docProps/core.xml", core), member("docProps/app.xml", utf16(app))]);
-    Imported::new(deflated(&members)).is_whole("docx").has_fields(json!({
+    Imported::new(deflated(&members)).read_whole_as("docx").has_fields(json!({
         "Title": "Q&A", "Author": "Ada", "RevisionNumber": "7", "DateCreated": "2020-01-06T10:00:00Z", "DateLastPrinted": null,
         "TotalEditTime": 180, "PageCount": 2, "SharedDocument": false, "Version": "16.0000",
     }));
@@ -49,7 +49,7 @@ fn embedded_and_smuggled_files_are_children_but_pictures_are_not() {
         member("word/media/image1.png", b"\x89PNG"),
         member("stash/accounts.xml", "<a>zebra</a>"),
     ];
-    let document = Imported::new(deflated(&word(&paragraph("outer"), &files))).is_whole("docx");
+    let document = Imported::new(deflated(&word(&paragraph("outer"), &files))).read_whole_as("docx");
     assert_eq!(
         ["heron", "walrus", "zebra"].map(|word| document.child_with(word)),
         ["minutes.txt", "inner.docx", "accounts.xml"]
@@ -59,7 +59,7 @@ fn embedded_and_smuggled_files_are_children_but_pictures_are_not() {
 
 #[test]
 fn an_open_document_gives_its_text_and_properties() {
-    let document = Imported::new(deflated(&package::open_document())).is_whole("odt");
+    let document = Imported::new(deflated(&package::open_document())).read_whole_as("odt");
     assert_eq!(document.text(), "Midway there\nremark\nleft\tright\nfooted");
     document.has_fields(json!({
         "Title": "Plan", "Author": "Ada", "LastSavedBy": "Bruno", "Keywords": "one; two", "TotalEditTime": 86_520,
@@ -95,7 +95,7 @@ fn a_document_of_nothing_but_a_picture_says_so() {
 fn a_part_of_many_megabytes_loses_no_word() {
     let filler = format!("<w:p w:x=\"{}\"/>", "x".repeat(1000));
     let body: String = (0..9000).map(|number| paragraph(&format!("é{number}")) + &filler).collect();
-    let document = Imported::new(package::zip(&word(&body, &[]), CompressionMethod::Stored)).is_whole("docx");
+    let document = Imported::new(package::zip(&word(&body, &[]), CompressionMethod::Stored)).read_whole_as("docx");
     assert!(document.text().lines().eq((0..9000).map(|number| format!("é{number}"))));
 }
 

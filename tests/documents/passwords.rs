@@ -11,7 +11,7 @@ const SECRET: &str = "BT /F 10 Tf (secret) Tj ET";
 fn opens_only_with(password: &str, bytes: &[u8], format: &str, text: &str) {
     let locked = Imported::with_passwords(bytes, &["wrong"]);
     assert_eq!((locked.problems(), locked.text()), (vec!["encrypted"], String::new()));
-    assert_eq!(Imported::with_passwords(bytes, &["wrong", password]).is_whole(format).text(), text);
+    assert_eq!(Imported::with_passwords(bytes, &["wrong", password]).read_whole_as(format).text(), text);
 }
 
 #[test]
@@ -38,9 +38,9 @@ fn passwords_open_pdfs() {
 
 #[test]
 fn files_that_are_only_protected_against_changes_need_no_password() {
-    assert_eq!(Imported::new(pdf::with_rc4(SECRET, "")).is_whole("pdf").text(), "secret");
+    assert_eq!(Imported::new(pdf::with_rc4(SECRET, "")).read_whole_as("pdf").text(), "secret");
     let workbook = compound(&legacy::excel(Some(&Rc4::Office97("VelvetSweatshop"))));
-    assert_eq!(Imported::new(workbook).is_whole("xlt").text(), EXCEL_TEXT);
+    assert_eq!(Imported::new(workbook).read_whole_as("xlt").text(), EXCEL_TEXT);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::build::zlib;
 use crate::support::{Scratch, mbox, message, message_with, problems};
 
 fn text_of(page: Page) -> String {
-    Imported::new(page.build()).is_whole("pdf").text()
+    Imported::new(page.build()).read_whole_as("pdf").text()
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn text_in_forms_and_after_inline_pictures_is_read() {
 
 #[test]
 fn comments_form_values_bookmarks_attachments_and_properties_are_read() {
-    let document = Imported::new(pdf::annotated().build()).is_whole("pdf");
+    let document = Imported::new(pdf::annotated().build()).read_whole_as("pdf");
     assert_eq!(document.text(), "Body\ndoubtful\nLee\nЖ\noffstage\nChapter");
     assert_eq!(document.child_with("heron"), "notes.txt");
     document.has_fields(json!({
@@ -101,7 +101,7 @@ fn a_scan_is_marked_even_with_a_page_number_but_not_with_a_layer_of_text() {
     };
     assert_eq!(Imported::new(scan("").build()).problems(), ["no-text"]);
     assert_eq!(Imported::new(scan("ACME-0001").build()).problems(), ["no-text"]);
-    Imported::new(scan("The words that a program has recognised on this page").build()).is_whole("pdf");
+    Imported::new(scan("The words that a program has recognised on this page").build()).read_whole_as("pdf");
 }
 
 #[test]
