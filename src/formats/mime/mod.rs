@@ -2,6 +2,7 @@
 
 mod address;
 pub(super) mod bytes;
+pub(super) mod compose;
 pub(super) mod date;
 mod detect;
 mod emlx;
@@ -12,7 +13,7 @@ mod leaf;
 mod multipart;
 mod parameters;
 mod smime;
-mod text;
+pub(super) mod text;
 pub(super) mod transfer;
 mod uuencode;
 mod versions;
@@ -31,7 +32,7 @@ use walk::Walk;
 use words::Decoder;
 
 use super::{Body, Context, Parts, Reading, charset};
-use crate::model::{Field, Fields, Problem, ProblemCode};
+use crate::model::{Field, Fields, Party, Problem, ProblemCode, Role};
 
 pub fn read(bytes: &[u8], context: &Context, parts: &mut Parts) -> Reading {
     read_within(bytes, 0..bytes.len(), context, parts)
@@ -64,6 +65,13 @@ pub fn header_fields(headers: &[u8], context: &Context) -> Fields {
         decoder.note_body_charset(&charset);
     }
     fields::from_headers(&head, &mut decoder)
+}
+
+/// The parties in one header's value.
+pub fn parties(list: &str, role: Role) -> Vec<Party> {
+    let mut parties = Vec::new();
+    address::parse(list.as_bytes(), role, &mut Decoder::new(None), &mut parties);
+    parties
 }
 
 fn read_within(whole: &[u8], message: Range<usize>, context: &Context, parts: &mut Parts) -> Reading {

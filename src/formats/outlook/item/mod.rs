@@ -5,7 +5,6 @@ mod body;
 mod classes;
 mod code_page;
 mod fields;
-mod mime_header;
 mod parties;
 mod recurrence;
 mod smime;

@@ -24,7 +24,7 @@ impl Item<'_> {
         let bytes = attachment.properties.bytes(&keys::ATTACH_DATA)?;
         if bytes.first() == Some(&DER_SEQUENCE) {
             let mut entity = OPAQUE_HEADER.to_vec();
-            super::to_mime::append_base64(&mut entity, bytes);
+            mime::compose::append_base64(&mut entity, bytes);
             return Some(entity.into());
         }
         let head = bytes[..bytes.len().min(16 << 10)].to_ascii_lowercase();
