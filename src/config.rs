@@ -16,6 +16,14 @@ pub struct Config {
     pub timezone: TimeZone,
     pub workers: usize,
     pub limits: Limits,
+    pub notes: NotesSection,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NotesSection {
+    /// Names or aliases of the folders and views that are not to be labels.
+    pub skip_views: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -23,6 +31,7 @@ pub struct Config {
 struct File {
     archive: ArchiveSection,
     limits: Limits,
+    notes: NotesSection,
 }
 
 #[derive(Default, Deserialize)]
@@ -43,7 +52,7 @@ impl Config {
     }
 
     pub fn parse(text: &str) -> Result<Config> {
-        let File { archive, limits } = toml::from_str(text).map_err(|error| {
+        let File { archive, limits, notes } = toml::from_str(text).map_err(|error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
         })?;
@@ -59,7 +68,7 @@ impl Config {
         };
         let workers = workers.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from).min(256));
         ensure!((1..=256).contains(&workers), "`workers` is {workers}, but must be from 1 to 256");
-        Ok(Config { completeness_threshold, timezone, workers, limits })
+        Ok(Config { completeness_threshold, timezone, workers, limits, notes })
     }
 }
 

@@ -117,7 +117,7 @@ pub struct Show {
     /// One self-contained page that runs no script and loads nothing
     #[arg(long, group = "form")]
     html: bool,
-    /// An Internet message, also of an Outlook item
+    /// An Internet message, also of an Outlook or Notes item
     #[arg(long, group = "form")]
     eml: bool,
 }

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use anyhow::{Context as _, Result, anyhow, bail};
 
 use super::Archive;
-use crate::formats::{self, Body, Context, Format, outlook};
+use crate::formats::{self, Body, Context, Format, notes, outlook};
 use crate::model::{Kind, RecordId};
 use crate::render;
 use crate::store::catalog::StoredRecord;
@@ -52,17 +52,17 @@ impl Archive {
         Ok(render::page(&stored.record, &self.body(stored)?, &self.config.timezone))
     }
 
-    /// An item as an Internet message: mail as it is, and an Outlook item converted.
+    /// An item as an Internet message: mail as it is, and an Outlook or Notes item converted.
     pub fn eml(&self, stored: &StoredRecord) -> Result<Vec<u8>> {
         let id = &stored.record.id;
-        match stored.record.file_type.parse() {
-            Ok(Format::Mime) => self.original(stored),
-            Ok(Format::Msg | Format::Tnef) => {
-                let converted = self.read(stored, outlook::to_mime)?.with_context(|| format!("cannot convert {id}"))?;
-                converted.map_err(|problem| anyhow!("cannot convert {id}: {}", problem.message))
-            }
+        let convert = match stored.record.file_type.parse() {
+            Ok(Format::Mime) => return self.original(stored),
+            Ok(Format::Msg | Format::Tnef) => outlook::to_mime,
+            Ok(Format::Dxl) if stored.record.kind != Kind::File => notes::to_mime,
             _ => bail!("record {id} is a {} file and no message; `--raw` gives its bytes", stored.record.file_type),
-        }
+        };
+        let converted = self.read(stored, convert)?.with_context(|| format!("cannot convert {id}"))?;
+        converted.map_err(|problem| anyhow!("cannot convert {id}: {}", problem.message))
     }
 
     /// Reads a record's bytes under its mailbox's settings; `None` if the reader panics.

@@ -29,6 +29,7 @@ impl Archive {
             settings: self.settings(mailbox, &run.passwords)?,
             archive: self.directory.clone(),
             scratch: scratch.to_owned(),
+            skip_views: self.config.notes.skip_views.clone(),
             stop: run.stop.clone(),
         })
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::document::signature;
-use super::{container, mbox, mime, outlook};
+use super::{container, mbox, mime, notes, outlook};
 
 /// Its name is the usual extension, which is what `type:` matches and the catalog stores.
 #[derive(
@@ -32,6 +32,8 @@ pub enum Format {
     Pst,
     /// A Lotus Notes database.
     Nsf,
+    /// Notes documents as XML.
+    Dxl,
 
     Zip,
     Cab,
@@ -133,11 +135,12 @@ impl Format {
         match bytes {
             [b'!', b'B', b'D', b'N', ..] => Format::Pst,
             [0x78, 0x9F, 0x3E, 0x22, ..] => Format::Tnef,
-            [0x1A, 0, 0, 1..=16, 0, 0, ..] => Format::Nsf,
+            [0x1A, 0, _, 1..=16, 0, 0, 1..=255, 0, ..] => Format::Nsf,
             _ if let Some(format) = signature::of_package(bytes) => format,
             _ if let Some(format) = container::detect(bytes) => format,
             _ if outlook::is_msg(bytes) => Format::Msg,
             _ if let Some(format) = signature::certain(head) => format,
+            _ if notes::dxl::root(head).is_some() => Format::Dxl,
             _ if mbox::is_mbox(bytes) => Format::Mbox,
             _ if mime::split_emlx(bytes).is_some() => Format::Emlx,
             _ if mime::is_message(bytes) => Format::Mime,

@@ -7,6 +7,7 @@ mod format;
 pub mod html;
 pub mod mbox;
 pub mod mime;
+pub mod notes;
 pub mod outlook;
 mod reader;
 pub mod rtf;

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 
-use super::{Format, container, document, mbox, mime, outlook};
+use super::{Format, container, document, mbox, mime, notes, outlook};
 use crate::model::{Fields, Kind, Placement, Problem, ProblemCode, Time};
 
 /// What a reader needs besides the bytes.
@@ -106,6 +106,8 @@ pub fn read(format: Format, bytes: &[u8], context: &Context, parts: &mut Parts) 
         Format::Mbox => mbox::read(bytes, parts),
         Format::Msg => outlook::read_msg(bytes, context, parts),
         Format::Tnef => outlook::read_tnef(bytes, context, parts),
+        Format::Nsf => notes::read_nsf(bytes, context, parts),
+        Format::Dxl => notes::read_dxl(bytes, context, parts),
         // Its items become a mailbox of their own.
         Format::Pst => Reading::default(),
         _ if format.is_container() => container::read(format, bytes, context, parts),
@@ -119,6 +121,7 @@ pub fn body(format: Format, bytes: &[u8], context: &Context) -> Option<Body> {
         Format::Mime => Some(mime::body(bytes, context)),
         Format::Msg => Some(outlook::msg_body(bytes, context)),
         Format::Tnef => Some(outlook::tnef_body(bytes, context)),
+        Format::Dxl => notes::body(bytes, context),
         _ => document::body(format, bytes, context),
     }
 }

@@ -3,6 +3,7 @@
 pub mod container;
 pub mod files;
 pub mod mbox;
+pub mod nsf;
 pub mod pst;
 
 use std::ops::ControlFlow;
@@ -42,6 +43,8 @@ pub struct Options {
     pub archive: PathBuf,
     /// A private directory for temporary files, emptied after the run. Both openings of a pass share it.
     pub scratch: PathBuf,
+    /// The Notes folders and views that are not to be labels.
+    pub skip_views: Vec<String>,
     pub stop: Arc<AtomicBool>,
 }
 

@@ -1,6 +1,7 @@
 //! Mail's charsets: the one place where its bytes become text.
 
 mod legacy;
+pub mod lmbcs;
 mod names;
 
 use std::borrow::Cow;

@@ -41,7 +41,6 @@ fn unread(format: Format) -> Reading {
     let (code, reason) = match format {
         _ if format.is_picture() => (ProblemCode::NoText, "it is a picture"),
         _ if format.is_recording() => (ProblemCode::NoText, "it is sound or video"),
-        Format::Nsf => (ProblemCode::Unsupported, "mailkeep has no reader for Lotus Notes databases"),
         Format::Sqlite => (ProblemCode::Unsupported, "mailkeep has no reader for SQLite databases"),
         Format::Exe | Format::Elf | Format::MachO => (ProblemCode::Unsupported, "it is a program"),
         _ => (ProblemCode::Unsupported, "its content is in no format that mailkeep knows"),

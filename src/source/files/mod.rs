@@ -12,7 +12,7 @@ pub use side_files::side_file;
 
 use self::tree::{Content, Directory, Tree};
 use super::{Fetched, Folder, Found, Listing, Options, Place, Source};
-use crate::model::{Failure, Limits};
+use crate::model::{Failure, FolderPath, Limits};
 
 pub fn open(path: &Path, options: &Options) -> Result<Box<dyn Source>, Failure> {
     Ok(Box::new(Files { tree: Tree::scan(path, options)?, limits: options.settings.limits }))
@@ -29,14 +29,21 @@ impl Source for Files {
     }
 
     fn list(&self, folder: usize, found: &mut Listing) -> Result<(), Failure> {
+        let path = &self.tree.folders[folder].path;
         match &self.tree.contents[folder] {
             Content::Directory(directory) => list_directory(directory, &self.tree.folders[folder].key, found),
             Content::Stored { store, folder, file } => self.tree.stores[*store].list(*folder, &mut |inner| {
+                let inner_path = &self.tree.stores[*store].folders()[*folder].path;
                 let within = |place: String| names::join_keys(file, &place);
                 found(match inner {
                     Found::Gap { place, failure } => Found::Gap { place: within(place), failure },
                     Found::Ignored { place, reason } => Found::Ignored { place: within(place), reason },
                     Found::Warning(text) if !file.is_empty() => Found::Warning(format!("{file}: {text}")),
+                    // Labels that start with the item's own folder are the store's folders, and are mounted with it.
+                    Found::Item { place, labels } if labels.first() == Some(inner_path) => {
+                        let mount = FolderPath(path.0[..path.0.len() - inner_path.0.len()].to_vec());
+                        Found::Item { place, labels: labels.iter().map(|label| mount.join(label)).collect() }
+                    }
                     other => other,
                 })
             }),

@@ -242,6 +242,7 @@ impl Scan<'_> {
         match Format::detect(&head) {
             _ if is_in_maildir => Entry::Item,
             _ if source::pst::is_defaced(path, &head) => Entry::Store(source::pst::open(path, self.options)),
+            format if let Some(store) = source::nsf::open(path, &head, format, self.options) => Entry::Store(store),
             _ if head.is_empty() => Entry::Empty,
             Format::Mbox => Entry::Store(source::mbox::open(path, self.options)),
             Format::Pst => Entry::Store(source::pst::open(path, self.options)),
