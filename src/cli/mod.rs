@@ -127,7 +127,7 @@ impl Cli {
 }
 
 fn workstation(directory: PathBuf, read_only: bool, notice: Option<String>) -> Result<Outcome> {
-    anyhow::bail!("there is no workstation for {} ({read_only}, {notice:?})", directory.display())
+    crate::tui::run(crate::tui::Launch { directory, read_only, notice }).map(|()| Outcome::Done)
 }
 
 /// Parses one of an enum's names, and lists them in the help.

@@ -11,6 +11,8 @@ mod run;
 mod search;
 mod sources;
 mod triage;
+mod watching;
+mod wildcard;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
@@ -22,6 +24,7 @@ pub use progress::{Activity, Phase, Progress, Status};
 pub use run::{Reprocess, Reprocessed, Run};
 pub use search::Coverage;
 pub use triage::{VerdictChange, WaiverEffect};
+pub use watching::{Anchor, JobSelection, JobWindow};
 
 use crate::config::Config;
 use crate::store::blobs::BlobReader;

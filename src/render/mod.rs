@@ -8,6 +8,7 @@ mod page;
 mod pictures;
 mod plain;
 mod sanitize;
+pub mod styled;
 mod table;
 
 pub use heading::heading;

@@ -1,5 +1,8 @@
 //! A body as text for a terminal.
 
+use html2text::config::Config;
+use html2text::render::TextDecorator;
+
 use super::deadline::Deadline;
 use super::outline::Outline;
 use crate::formats::{Body, html};
@@ -14,11 +17,15 @@ pub fn plain_body(body: &Body, width: usize) -> String {
     }
 }
 
+/// What laying out mail's HTML needs, with or without styles. `None` if it is nested too deeply.
+pub(super) fn for_mail<D: TextDecorator>(config: Config<D>, html: &str) -> Option<Config<D>> {
+    let config = config.link_footnotes(true).no_link_wrapping().unicode_strikeout(false);
+    let config = if Outline::of(html)?.has_layout_tables { config.raw_mode(true) } else { config };
+    config.add_agent_css("iframe, title, xml { display: none; }").ok()
+}
+
 fn lay_out(html: &str, width: usize) -> Option<String> {
-    let config =
-        html2text::config::plain_no_decorate().link_footnotes(true).no_link_wrapping().unicode_strikeout(false);
-    let config = config.raw_mode(Outline::of(html)?.has_layout_tables).no_table_borders();
-    let config = config.add_agent_css("iframe, title, xml { display: none; }").ok()?;
+    let config = for_mail(html2text::config::plain_no_decorate(), html)?.no_table_borders();
     let laid_out = config.string_from_read(Deadline::new(html), width.max(NARROWEST)).ok()?;
     // Spacer cells and empty paragraphs leave runs of blank lines.
     let mut text = String::with_capacity(laid_out.len());

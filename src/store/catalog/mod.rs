@@ -10,6 +10,7 @@ mod mailboxes;
 mod policies;
 mod records;
 mod reports;
+mod watching;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;

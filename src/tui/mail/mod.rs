@@ -1,0 +1,121 @@
+//! The reviewer's screen: folders, a list and a preview.
+
+pub mod columns;
+mod folders;
+mod listing;
+pub mod narrowing;
+mod preview;
+pub mod reading;
+pub mod search;
+mod view;
+
+pub use preview::View;
+pub use view::draw;
+
+use super::App;
+use super::app::Screen;
+use super::widgets::Step;
+use crate::query::Query;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Pane {
+    Folders,
+    #[default]
+    List,
+    Preview,
+}
+
+#[derive(Default)]
+pub struct Mail {
+    pub focus: Pane,
+    pub folders: folders::Folders,
+    pub list: listing::Listing,
+    pub preview: preview::Preview,
+    /// As typed.
+    text: String,
+    /// The last text that made sense.
+    search: Option<Query>,
+}
+
+impl Mail {
+    /// What the list shows: a folder's own items, or whatever matches in it and below it.
+    pub fn query(&self) -> Query {
+        let mut parts = self.folders.place().terms(self.search.is_some());
+        parts.push(self.search.clone().unwrap_or(Query::IsItem));
+        Query::And(parts)
+    }
+
+    /// The number of the record in the preview.
+    pub fn shown(&self) -> Option<u64> {
+        let listed = self.list.current()?;
+        Some(self.preview.opened.filter(|(from, _)| *from == listed).map_or(listed, |(_, opened)| opened))
+    }
+
+    pub fn step(&mut self, step: Step) {
+        if let Step::To(click) = step {
+            let panes = [
+                (Pane::Preview, self.preview.pager.area),
+                (Pane::List, self.list.cursor.area),
+                (Pane::Folders, self.folders.cursor.area),
+            ];
+            self.focus = panes.into_iter().find(|(_, area)| area.contains(click)).map_or(self.focus, |(pane, _)| pane);
+        }
+        match self.focus {
+            Pane::Folders => self.folders.step(step),
+            Pane::List => self.step_list(step),
+            Pane::Preview => self.preview.pager.step(step),
+        }
+    }
+
+    pub fn step_list(&mut self, step: Step) {
+        self.preview.opened = None;
+        self.list.cursor.step(step, self.list.total());
+    }
+
+    pub fn switch_pane(&mut self, is_forward: bool) {
+        const PANES: [Pane; 3] = [Pane::Folders, Pane::List, Pane::Preview];
+        self.focus = PANES[(self.focus as usize + if is_forward { 1 } else { 2 }) % 3];
+    }
+}
+
+pub fn ask(app: &mut App) {
+    folders::ask(app);
+    listing::ask(app);
+    preview::ask(app);
+}
+
+pub fn none(app: &App) -> Option<&'static str> {
+    app.mail.shown().is_none().then_some("no record is chosen")
+}
+
+pub fn open(app: &mut App) {
+    if app.mail.focus == Pane::Folders || app.mail.shown().is_some() {
+        app.mail.switch_pane(true);
+    }
+}
+
+pub fn browse(app: &mut App, mailbox: String) {
+    look_up(app, "");
+    app.mail.folders.go_to(Some(mailbox));
+}
+
+/// Searches the whole archive.
+pub fn look_up(app: &mut App, text: &str) {
+    app.mail.folders.go_to(None);
+    app.mail.focus = Pane::List;
+    search::set(app, text);
+    app.show(Screen::Mail);
+}
+
+pub fn back(app: &mut App) {
+    let mail = &mut app.mail;
+    match mail.focus {
+        Pane::Preview if !mail.preview.pager.sought.is_empty() => mail.preview.pager.sought.clear(),
+        _ if mail.preview.view != View::Body => mail.preview.view = View::Body,
+        _ if mail.preview.opened.is_some() => mail.preview.opened = None,
+        Pane::Preview => mail.focus = Pane::List,
+        _ if !mail.text.is_empty() => search::set(app, ""),
+        Pane::List => mail.focus = Pane::Folders,
+        Pane::Folders => mail.folders.go_to(None),
+    }
+}

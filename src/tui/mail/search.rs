@@ -1,0 +1,96 @@
+//! Typing a query, with completion of its keywords and their values.
+
+use strum::VariantArray;
+
+use super::Pane;
+use crate::model::{Field, Kind, ProblemCode};
+use crate::query::{KEYWORDS, Query};
+use crate::render::styled::{Line, look};
+use crate::tui::App;
+use crate::tui::overlay::Prompt;
+use crate::tui::widgets::{Candidate, Completion};
+
+const HINT: &str = "words  \"a phrase\"  prefix*  OR  -not  from:  after:2024  Tab lists all";
+/// A shorter start of a word would match most of the archive.
+const SHORTEST_START: usize = 2;
+
+pub fn open(app: &mut App) {
+    let accept = |app: &mut App, text: String| {
+        let list = app.mail.list.found.ready();
+        let is_widened = list.is_some_and(|found| found.is_widened && widen(app, &text).as_ref() == Some(&found.query));
+        let text = if is_widened { text + "*" } else { text };
+        if let Err(error) = Query::parse(&text, &app.zone) {
+            app.notices.fail(error.to_string());
+        }
+        set(app, &text);
+        app.mail.focus = Pane::List;
+    };
+    let prompt = Prompt::new("Search", accept).with_text(&app.mail.text);
+    app.open(prompt.live(set).completing(complete).with_hint(HINT));
+}
+
+/// A query that makes no sense yet leaves the list as it is, and earns a hint.
+pub fn set(app: &mut App, text: &str) {
+    let parsed = Query::parse(text, &app.zone);
+    let hint = parsed.as_ref().map_or_else(|error| Line::new(error.to_string(), look::WARNING), |_| Line::faint(HINT));
+    if let Ok(query) = parsed {
+        (app.mail.text, app.mail.search) = (text.to_owned(), (!text.trim().is_empty()).then_some(query));
+    }
+    if let Some(prompt) = app.prompt() {
+        prompt.hint = hint;
+    }
+}
+
+/// While a word is being typed: the list's query, with that word as the start of one.
+pub fn widened(app: &mut App) -> Option<Query> {
+    app.prompt().filter(|prompt| prompt.label == "Search")?;
+    widen(app, &app.mail.text)
+}
+
+fn widen(app: &App, text: &str) -> Option<Query> {
+    let letters = text.chars().rev().take_while(|letter| letter.is_alphanumeric()).count();
+    let query = Query::parse(&format!("{text}*"), &app.zone).ok().filter(|_| letters >= SHORTEST_START)?;
+    Some(Query::And(app.mail.folders.place().terms(true).into_iter().chain([query]).collect()))
+}
+
+/// Quoted, if it would otherwise be several terms.
+pub fn quoted(value: &str) -> String {
+    let value = value.replace(['"', '“', '”', '„'], " ");
+    if value.contains([' ', '(', ')']) { format!("\"{value}\"") } else { value }
+}
+
+fn complete(app: &mut App, before: &str) {
+    let word = before.rsplit([' ', '(']).next().unwrap_or_default().trim_start_matches('-');
+    let is_asked = app.prompt().is_some_and(|prompt| prompt.is_eager);
+    let completion = match word.split_once(':') {
+        _ if before.matches('"').count() % 2 == 1 => Completion::default(),
+        Some((keyword, typed)) => Completion::among(typed, values(app, &keyword.to_lowercase())),
+        // Unasked, the list would cover the results of most plain words.
+        None if !is_asked => Completion::default(),
+        None => {
+            let fields = Field::ALL.iter().map(|field| (field.name(), field.help()));
+            let names = KEYWORDS.iter().copied().chain(fields);
+            Completion::among(word, names.map(|(name, help)| Candidate::new(format!("{name}:"), help)))
+        }
+    };
+    if let Some(prompt) = app.prompt() {
+        prompt.offer(completion);
+    }
+}
+
+fn values(app: &App, keyword: &str) -> Vec<Candidate> {
+    let plain = |values: &[&str]| values.iter().map(|value| Candidate::new(*value, "")).collect::<Vec<_>>();
+    match keyword {
+        "kind" => Kind::VARIANTS.iter().map(|kind| Candidate::new(kind.to_string(), "")).collect(),
+        "problem" => ProblemCode::VARIANTS.iter().map(|code| Candidate::new(code.to_string(), code.help())).collect(),
+        "mailbox" => app.overview.mailboxes.iter().map(|mailbox| Candidate::new(quoted(&mailbox.name), "")).collect(),
+        "folder" => app.mail.folders.paths().iter().map(|path| Candidate::new(quoted(&path.to_string()), "")).collect(),
+        "has" => {
+            let fields = Field::ALL.iter().map(|field| Candidate::new(field.name(), field.help()));
+            plain(&["attachment", "problem"]).into_iter().chain(fields).collect()
+        }
+        "is" => plain(&["item", "child"]),
+        "in" => plain(&["archive", "gdpr"]),
+        _ => Vec::new(),
+    }
+}
