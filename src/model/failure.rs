@@ -50,7 +50,7 @@ impl Cause {
             Cause::Encrypted => "Import it again with its password, or export it without encryption.",
             Cause::Unsupported => "Export it from its own program in a format that mailkeep reads.",
             Cause::TooLarge => "Raise `limits.item_bytes` in config.toml, then retry.",
-            Cause::Partial => "Let the mail program download the whole message, then retry.",
+            Cause::Partial => "Download the whole message, or get a sound copy of a damaged store, then retry.",
             Cause::CacheOnly => "Archive the mailbox from its server or a full export, or waive this if it is gone.",
             Cause::CountMismatch => "Compare the folder with the source, then retry or waive.",
             Cause::IncludeUnmatched => "Correct the policy's `include`, then recheck the mailbox.",

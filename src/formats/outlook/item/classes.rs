@@ -89,7 +89,8 @@ impl Item<'_> {
         let organizer = marked.or_else(|| fields.parties_in(Role::From).next().cloned()).map(|party| party.to_string());
         let invited = fields.parties.iter().filter(|party| party.role != Role::From).map(Party::to_string);
         let invited: Vec<_> = invited.filter(|party| Some(party) != organizer.as_ref()).collect();
-        fields.set_some(Field::Attendees, self.text(&keys::ALL_ATTENDEES));
+        fields
+            .set_some(Field::Attendees, self.text(&keys::ALL_ATTENDEES).filter(|_| self.message.recipients.is_empty()));
         fields.set_list(Field::Attendees, invited);
         fields.set_some(Field::Organizer, organizer);
     }

@@ -46,7 +46,10 @@ impl Database {
     pub fn node(&self, id: u32) -> Result<Option<Node>, Failure> {
         match self.leaf(Tree::Nodes, id.into()) {
             Ok(leaf) => Ok(leaf.nodes().iter().find(|node| node.id == id).copied()),
-            Err(failure) => self.salvage().node(id).map(Some).ok_or(failure),
+            Err(failure) => {
+                let lost = || Failure::new(failure.cause, format!("node {id:#x} is lost: {failure}"));
+                self.salvage().node(id).map(Some).ok_or_else(lost)
+            }
         }
     }
 
