@@ -207,6 +207,15 @@ fn a_meeting_request_is_mail_with_the_fields_of_its_appointment() {
 }
 
 #[test]
+fn an_organiser_is_not_an_attendee() {
+    let mut meeting = item([(keys::MESSAGE_CLASS, "IPM.Appointment".into()), (keys::ALL_ATTENDEES, "Ada".into())]);
+    meeting.set_sender("Ada", "ada@example.org");
+    meeting.add_recipient(1, "Ada", "ada@example.org");
+    let fields = read(Format::Msg, &write_msg(&meeting), &Context::default()).0.fields;
+    assert_eq!([fields.text(Field::Organizer), fields.text(Field::Attendees)], [Some("Ada <ada@example.org>"), None]);
+}
+
+#[test]
 fn a_file_in_macbinary_comes_out_as_its_data_fork() {
     let mut wrapped = [&[0; 128][..], b"the data", &[0; 120], b"resources"].concat();
     (wrapped[1], wrapped[86]) = (5, 8);

@@ -50,6 +50,23 @@ fn the_users_code_page_fills_in_and_a_forced_one_overrides() {
 }
 
 #[test]
+fn a_wrong_code_page_is_overridden_for_stored_items_without_their_source() {
+    let scratch = Scratch::new();
+    scratch.import("ada.pst", inbox(PLAIN, &[titled("Счёт", WINDOWS_1251, &[(keys::MESSAGE_CODEPAGE, 1252)])]));
+    std::fs::remove_file(scratch.path("ada.pst")).unwrap();
+    let before = scratch.only("CodePage:1252");
+    scratch.ok(&["reprocess", "--mailbox", "ada", "--codepage", "windows-1251"]);
+    let after = scratch.only("Счёт");
+    assert_eq!([&after["id"], &after["sha256"]], [&before["id"], &before["sha256"]]);
+    assert_eq!(after["fields"]["CodePage"], 1251);
+    assert_eq!(after["fields"]["EntryID"], before["fields"]["EntryID"]);
+    for form in ["--html", "--eml"] {
+        let shown = scratch.show(&after, form).text();
+        assert!(shown.contains("Счёт") || shown.contains("0KHRh9GR0YI="), "{form}: {shown}");
+    }
+}
+
+#[test]
 fn folder_names_and_embedded_messages_take_the_code_page_of_the_items() {
     let inner = Attachment::message(titled("Ναι", WINDOWS_1253, &[]));
     let outer = attaching(titled("Όχι", WINDOWS_1253, &[(keys::MESSAGE_CODEPAGE, 1253)]), inner);
