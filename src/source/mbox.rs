@@ -8,7 +8,7 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use super::{Fetched, Folder, Found, Listing, Options, Place, Source};
-use crate::formats::mbox::{Layout, Scanner, VIEW, Window};
+use crate::formats::mbox::{Layout, Scanner, VIEW, Window, feed_lines, has_mac_lines};
 use crate::formats::{Format, Part};
 use crate::model::{Cause, Digest, Failure};
 
@@ -92,7 +92,7 @@ impl Source for Mbox {
         }
         let mut bytes = vec![0; size as usize];
         File::open(&self.path)?.read_exact_at(&mut bytes, range.start).map_err(failure)?;
-        if u64::from(crc32fast::hash(&bytes)) != place.version {
+        if !is_as_listed(&bytes, place) {
             return Err(Failure::new(Cause::Changed, "the mbox was rewritten after it was listed"));
         }
         let layout = Layout::of(&bytes);
@@ -105,6 +105,16 @@ impl Source for Mbox {
         }
         let item = Part { bytes: bytes.into(), fallback_format: Some(Format::Mime), ..Part::default() };
         Ok(Fetched { item, envelope, ..Fetched::default() })
+    }
+}
+
+/// The listing saw a Mac's line ends as line feeds.
+fn is_as_listed(entry: &[u8], place: &Place) -> bool {
+    let is_listed = |bytes: &[u8]| u64::from(crc32fast::hash(bytes)) == place.version;
+    is_listed(entry) || {
+        let mut lines = entry.to_vec();
+        feed_lines(&mut lines);
+        is_listed(&lines)
     }
 }
 
@@ -127,12 +137,19 @@ struct FileWindow {
     buffer: Vec<u8>,
     /// Where the buffer's bytes lie in the file.
     start: u64,
+    has_mac_lines: bool,
 }
 
 impl FileWindow {
     fn open(path: &Path) -> io::Result<FileWindow> {
         let file = File::open(path)?;
-        Ok(FileWindow { size: file.metadata()?.len(), file, buffer: Vec::new(), start: 0 })
+        let size = file.metadata()?.len();
+        let mut window = FileWindow { file, size, buffer: Vec::new(), start: 0, has_mac_lines: false };
+        window.has_mac_lines = has_mac_lines(window.view(0, VIEW)?);
+        if window.has_mac_lines {
+            feed_lines(&mut window.buffer);
+        }
+        Ok(window)
     }
 
     fn checksum(&mut self, Range { mut start, end }: Range<u64>) -> io::Result<u32> {
@@ -158,6 +175,9 @@ impl Window for FileWindow {
             self.buffer.resize(self.size.saturating_sub(at).min(BUFFER as u64) as usize, 0);
             self.start = at;
             self.file.read_exact_at(&mut self.buffer, at)?;
+            if self.has_mac_lines {
+                feed_lines(&mut self.buffer);
+            }
         }
         Ok(&self.buffer[(at - self.start) as usize..])
     }

@@ -26,6 +26,12 @@ pub fn several_entries() -> String {
 }
 
 #[test]
+fn a_card_from_the_classic_mac_os_is_a_contact() {
+    let card = Imported::new("BEGIN:VCARD\rVERSION:3.0\rFN:Ada\r  Lovelace\rEND:VCARD\r").read_whole_as("vcf");
+    card.has_fields(json!({"FullName": "Ada Lovelace"}));
+}
+
+#[test]
 fn an_invitation_is_a_calendar_item_in_the_zone_that_it_defines() {
     let meeting = Imported::new(calendar(MEETING)).read_whole_as("ics");
     assert_eq!((&meeting.record["kind"], &*meeting.text()), (&json!("calendar"), "First\nSecond"));

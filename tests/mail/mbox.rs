@@ -87,6 +87,16 @@ fn every_programs_separator_is_known() {
 }
 
 #[test]
+fn an_mbox_from_the_classic_mac_os_gives_each_message() {
+    let messages = [message("One", "a\n\nFrom here on"), message("Two", "heron")];
+    let content = support::mbox(&messages.each_ref().map(|message| quoted(message))).replace('\n', "\r");
+    assert_eq!(originals(&content), messages.map(|message| message.replace('\n', "\r")));
+    let scratch = Scratch::new();
+    scratch.import("box", content);
+    assert_eq!((scratch.count("*"), scratch.count("subject:Two heron")), (2, 1));
+}
+
+#[test]
 fn lines_in_a_body_that_start_with_from_split_nothing() {
     let bodies = [
         "\nFrom Russia with love\nYear: 1963".to_owned(),

@@ -1,4 +1,4 @@
-//! The mbox format in all its variants: mboxo, mboxrd, mboxcl and mboxcl2, with LF or CRLF.
+//! The mbox format in all its variants: mboxo, mboxrd, mboxcl and mboxcl2, with LF, CRLF or CR.
 
 mod scan;
 mod separator;
@@ -11,6 +11,7 @@ use memchr::memmem::Finder;
 pub use scan::{Entry, Scanner, VIEW, Window};
 use separator::{Line, classify};
 
+pub use super::mime::bytes::feed_lines;
 use super::mime::bytes::{parse, range_within, split_line, strip_line_break};
 use super::mime::head::{BYTE_ORDER_MARK, Head, Name};
 use super::{Format, Part, Parts, Reading};
@@ -20,13 +21,30 @@ static QUOTED_FROM: LazyLock<Finder> = LazyLock::new(|| Finder::new(">From "));
 
 /// Whether a file that starts with `head` is an mbox.
 pub fn is_mbox(head: &[u8]) -> bool {
-    let head = &head[..head.len().min(Format::HEAD)];
-    classify(&head[lead_in_length(head)..]) != Line::Prose
+    let head = for_scanning(&head[..head.len().min(Format::HEAD)]);
+    classify(&head[lead_in_length(&head)..]) != Line::Prose
+}
+
+/// Whether the first separator ends in a carriage return alone, as lines did on the classic Mac OS.
+pub fn has_mac_lines(head: &[u8]) -> bool {
+    let line = &head[lead_in_length(head)..];
+    let end = memchr::memchr2(b'\r', b'\n', line).map(|at| &line[at..]);
+    line.starts_with(b"From ") && matches!(end, Some([b'\r', next, ..]) if next.is_ascii_graphic())
+}
+
+/// The first line decides, since a message further on may hold line feeds.
+fn for_scanning(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let mut bytes = Cow::from(bytes);
+    if has_mac_lines(&bytes) {
+        feed_lines(bytes.to_mut());
+    }
+    bytes
 }
 
 /// An mbox that is attached or in a container: its messages are its children.
 pub fn read(bytes: &[u8], parts: &mut Parts) -> Reading {
-    let mut scanner = Scanner::new(bytes);
+    let lines = for_scanning(bytes);
+    let mut scanner = Scanner::new(&*lines);
     while let Ok(Some(entry)) = scanner.next_entry() {
         let entry = &bytes[entry.range.start as usize..entry.range.end as usize];
         let message = Layout::of(entry).original(entry);
@@ -44,13 +62,16 @@ pub struct Layout {
     pub message: Range<usize>,
     /// Content-Length gives its end, so its `From ` lines were not quoted.
     is_framed: bool,
+    line_end: u8,
 }
 
 impl Layout {
     pub fn of(entry: &[u8]) -> Layout {
+        let line_end = if has_mac_lines(entry) { b'\r' } else { b'\n' };
+        let entry = &*for_scanning(entry);
         let line = &entry[lead_in_length(entry)..];
         if classify(&line[..line.len().min(VIEW)]) == Line::Prose {
-            return Layout { message: 0..entry.len(), is_framed: true };
+            return Layout { message: 0..entry.len(), is_framed: true, line_end };
         }
         let rest = split_line(line).1;
         let start = entry.len() - rest.len();
@@ -58,11 +79,11 @@ impl Layout {
         if let Some(end) =
             declared.filter(|&end| entry.get(end..).is_some_and(|rest| strip_line_break(rest).is_empty()))
         {
-            return Layout { message: start..end, is_framed: true };
+            return Layout { message: start..end, is_framed: true, line_end };
         }
         let unclosed = strip_line_break(entry);
         let end = if unclosed.ends_with(b"\n") { unclosed.len() } else { entry.len() };
-        Layout { message: start..end.max(start), is_framed: false }
+        Layout { message: start..end.max(start), is_framed: false, line_end }
     }
 
     /// The message as it was before it was put into the mbox.
@@ -72,7 +93,7 @@ impl Layout {
             return message.into();
         }
         let starts_line =
-            |&at: &usize| message[..at].iter().rfind(|&&byte| byte != b'>').is_none_or(|&byte| byte == b'\n');
+            |&at: &usize| message[..at].iter().rfind(|&&byte| byte != b'>').is_none_or(|&byte| byte == self.line_end);
         let mut unquoted = Vec::new();
         let mut from = 0;
         for at in QUOTED_FROM.find_iter(message).filter(starts_line) {

@@ -1,6 +1,9 @@
 //! Small helpers for mail's lines and its case-blind names.
 
+use std::borrow::Cow;
 use std::ops::Range;
+
+use crate::formats::Format;
 
 /// The first line with its line break, and what follows.
 pub fn split_line(bytes: &[u8]) -> (&[u8], &[u8]) {
@@ -18,6 +21,21 @@ pub fn lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 pub fn strip_line_break(bytes: &[u8]) -> &[u8] {
     bytes.strip_suffix(b"\n").map_or(bytes, |line| line.strip_suffix(b"\r").unwrap_or(line))
+}
+
+/// The classic Mac OS ended lines with a carriage return alone. Every byte keeps its offset.
+pub fn with_line_feeds(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let sample = &bytes[..bytes.len().min(Format::HEAD)];
+    let mut bytes = Cow::from(bytes);
+    if memchr::memchr(b'\n', sample).is_none() && memchr::memchr_iter(b'\r', sample).nth(1).is_some() {
+        feed_lines(bytes.to_mut());
+    }
+    bytes
+}
+
+/// Makes a line feed of every carriage return.
+pub fn feed_lines(bytes: &mut [u8]) {
+    bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
 }
 
 pub fn is_blank(bytes: &[u8]) -> bool {

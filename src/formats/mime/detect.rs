@@ -1,7 +1,6 @@
 //! Telling mail from other text that has lines of `name: value`.
 
-use std::borrow::Cow;
-
+use super::bytes::with_line_feeds;
 use super::bytes::{is_like, starts_like};
 use super::head::{Name, Scanner, skip_lead_in};
 use super::{date, words};
@@ -94,13 +93,4 @@ fn evidence(known: Option<Name>, name: &[u8], value: &[u8]) -> u32 {
         Some(_) => 0,
         None => everyday(when(TRACES.iter().any(|trace| starts_like(name, trace)), STRONG)),
     }
-}
-
-/// The classic Mac OS ended lines with a carriage return alone. Every byte keeps its offset.
-pub fn with_line_feeds(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let sample = &bytes[..bytes.len().min(Format::HEAD)];
-    if memchr::memchr(b'\n', sample).is_some() || memchr::memchr_iter(b'\r', sample).nth(1).is_none() {
-        return bytes.into();
-    }
-    bytes.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
 }

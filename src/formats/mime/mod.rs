@@ -50,7 +50,7 @@ pub fn read_emlx(bytes: &[u8], context: &Context, parts: &mut Parts) -> Reading 
 
 /// The body of a message, or of one of Apple Mail's files.
 pub fn body(bytes: &[u8], context: &Context) -> Body {
-    let bytes = detect::with_line_feeds(split_emlx(bytes).map_or(bytes, |emlx| &bytes[emlx.message]));
+    let bytes = bytes::with_line_feeds(split_emlx(bytes).map_or(bytes, |emlx| &bytes[emlx.message]));
     Walk::new(&bytes, context, Purpose::Display, None).message(&Head::of_message(&bytes))
 }
 
@@ -75,7 +75,7 @@ pub fn parties(list: &str, role: Role) -> Vec<Party> {
 }
 
 fn read_within(whole: &[u8], message: Range<usize>, context: &Context, parts: &mut Parts) -> Reading {
-    let whole = detect::with_line_feeds(whole);
+    let whole = bytes::with_line_feeds(whole);
     let head = Head::of_message(&whole[message]);
     let mut walk = Walk::new(&whole, context, Purpose::Index, Some(parts));
     let text = walk.message(&head).text;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use encoding_rs::Encoding;
 
 use super::zones::Zones;
-use crate::formats::mime::bytes::{is_like, lines, strip_line_break};
+use crate::formats::mime::bytes::{is_like, lines, strip_line_break, with_line_feeds};
 use crate::formats::mime::transfer::{append_loose_base64, append_unescaped};
 use crate::formats::{Context, charset};
 
@@ -51,7 +51,7 @@ impl<'a> Source<'a> {
         let (mut unfolded, mut found, mut at) =
             (Vec::with_capacity(bytes.len()), Vec::<(Range<usize>, usize)>::new(), 0);
         let mut is_quoted_printable = false;
-        for physical in lines(bytes) {
+        for physical in lines(&with_line_feeds(bytes)) {
             let line = strip_line_break(physical);
             match (found.last_mut(), line) {
                 (Some(_), _) if is_quoted_printable && unfolded.pop_if(|last| *last == b'=').is_some() => {
