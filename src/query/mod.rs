@@ -7,7 +7,7 @@ mod words;
 use std::ops::{Range, RangeInclusive};
 
 pub use term::KEYWORDS;
-pub use words::{each_word, words};
+pub use words::{Word, each_word, words};
 
 use crate::model::{Field, FolderPath, Kind, ProblemCode, RecordId, Role};
 
@@ -93,7 +93,7 @@ impl Query {
             return Vec::new();
         }
         let mut found = Vec::new();
-        each_word(text, |word, range| found.push((word.to_owned(), range)));
+        each_word(text, |word, range| found.push((word.as_str().to_owned(), range)));
         let mut is_hit = vec![false; found.len()];
         for phrase in phrases {
             let fits = |at: usize, word: &str| {

@@ -11,26 +11,41 @@ use unicode_normalization::char::is_combining_mark;
 /// Longer words are cut to this many bytes, in queries too, so they are still found.
 const LONGEST_WORD: usize = 64;
 
+/// A folded word.
+#[derive(Clone, Copy)]
+pub struct Word<'a> {
+    /// The word and whatever follows it, so that it can be read in one step.
+    onward: &'a [u8],
+    length: usize,
+}
+
+impl<'a> Word<'a> {
+    pub fn as_str(self) -> &'a str {
+        str::from_utf8(&self.onward[..self.length]).unwrap_or_default()
+    }
+
+    /// Its bytes as one little-endian number, if they fit. No word holds a zero byte.
+    #[inline]
+    pub fn packed(self) -> Option<u128> {
+        let padded = || std::array::from_fn(|at| self.onward.get(at).copied().unwrap_or(0));
+        let spare_bits = 8 * 16_usize.checked_sub(self.length)?;
+        Some(u128::from_le_bytes(self.onward.first_chunk().copied().unwrap_or_else(padded)) & u128::MAX >> spare_bits)
+    }
+}
+
 pub fn words(text: &str) -> Vec<String> {
     let mut words = Vec::new();
-    each_word(text, |word, _| words.push(word.to_owned()));
+    each_word(text, |word, _| words.push(word.as_str().to_owned()));
     words
 }
 
 /// Calls `found` with each folded word and its byte range in `text`. This is the hottest loop of an import.
-pub fn each_word(text: &str, mut found: impl FnMut(&mut String, Range<usize>)) {
-    let lower = text.to_ascii_lowercase();
+pub fn each_word(text: &str, mut found: impl FnMut(Word, Range<usize>)) {
+    // The blanks end the last word, and let any word be read as sixteen bytes.
+    let mut lower = [text, "                "].concat();
+    lower.make_ascii_lowercase();
     let bytes = lower.as_bytes();
-    let mut word = String::with_capacity(LONGEST_WORD);
-    let mut run = |range: Range<usize>, is_ascii: bool| {
-        if is_ascii || bytes[range.clone()].is_ascii() {
-            word.clear();
-            word.push_str(&lower[range.start..range.end.min(range.start + LONGEST_WORD)]);
-            found(&mut word, range);
-        } else {
-            fold_run(&lower[range.clone()], range.start, &mut word, &mut found);
-        }
-    };
+    let mut word = String::new();
     // One bit for each byte that may belong to a word, so that the branches are per word and not per byte.
     let is_ascii = bytes.is_ascii();
     let mut start = None;
@@ -41,13 +56,13 @@ pub fn each_word(text: &str, mut found: impl FnMut(&mut String, Range<usize>)) {
             let at = base + edges.trailing_zeros() as usize;
             edges &= edges - 1;
             match start.take() {
-                Some(start) => run(start..at, is_ascii),
+                Some(start) if is_ascii || bytes[start..at].is_ascii() => {
+                    found(Word { onward: &bytes[start..], length: LONGEST_WORD.min(at - start) }, start..at);
+                }
+                Some(start) => fold_run(&lower[start..at], start, &mut word, &mut found),
                 None => start = Some(at),
             }
         }
-    }
-    if let Some(start) = start {
-        run(start..bytes.len(), is_ascii);
     }
 }
 
@@ -62,12 +77,12 @@ fn word_mask(block: &[u8]) -> u64 {
 }
 
 /// The words in a run that holds more than ASCII, and so may hold punctuation too.
-fn fold_run(run: &str, offset: usize, word: &mut String, found: &mut impl FnMut(&mut String, Range<usize>)) {
+fn fold_run(run: &str, offset: usize, word: &mut String, found: &mut dyn FnMut(Word, Range<usize>)) {
     let mut span = 0..0;
     let mut flush = |word: &mut String, span: &Range<usize>| {
         if !word.is_empty() {
             word.truncate(word.floor_char_boundary(LONGEST_WORD));
-            found(word, offset + span.start..offset + span.end);
+            found(Word { onward: word.as_bytes(), length: word.len() }, offset + span.start..offset + span.end);
             word.clear();
         }
     };

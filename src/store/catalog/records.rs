@@ -110,7 +110,7 @@ impl Catalog {
     pub fn stores_in(&self, mailbox: i64) -> Result<Vec<StoredRecord>> {
         let first = "
             SELECT min(r.id) FROM records r INDEXED BY records_that_are_stores CROSS JOIN items i ON i.id = r.item
-            WHERE r.type IN ('pst', 'nsf') AND i.mailbox = ? GROUP BY r.sha256";
+            WHERE r.type IN ('pst', 'nsf') AND r.path <> '' AND i.mailbox = ? GROUP BY r.sha256";
         self.all(&format!("{SELECT} WHERE r.id IN ({first}) ORDER BY r.id"), [mailbox], stored)
     }
 

@@ -2,6 +2,7 @@
 
 mod document;
 mod hits;
+mod inverter;
 mod matching;
 mod schema;
 mod writer;

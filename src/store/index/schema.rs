@@ -3,13 +3,11 @@
 use std::sync::LazyLock;
 
 use tantivy::schema::{self, FAST, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 use crate::model::{Digest, Field, FieldGroup, FieldType, Role};
-use crate::query::each_word;
 
 /// A new name here makes every archive rebuild its index, which a change to `each_word` needs.
-pub const WORDS: &str = "words-1";
+const WORDS: &str = "words-1";
 
 pub static SCHEMA: LazyLock<IndexSchema> = LazyLock::new(IndexSchema::new);
 
@@ -109,51 +107,4 @@ pub fn mark(mark: Mark) -> u64 {
     let mut bytes = text.to_lowercase().into_bytes();
     bytes.extend([class, code]);
     Digest::of(&bytes).prefix()
-}
-
-#[derive(Clone, Default)]
-pub struct Words;
-
-pub struct WordStream<'a> {
-    text: &'a str,
-    /// Only for `advance`. Indexing calls `process`, which needs no list.
-    listed: Option<std::vec::IntoIter<Token>>,
-    token: Token,
-}
-
-impl Tokenizer for Words {
-    type TokenStream<'a> = WordStream<'a>;
-
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> WordStream<'a> {
-        WordStream { text, listed: None, token: Token::default() }
-    }
-}
-
-impl TokenStream for WordStream<'_> {
-    fn process(&mut self, sink: &mut dyn FnMut(&Token)) {
-        let token = &mut self.token;
-        each_word(self.text, |word, _| {
-            token.position = token.position.wrapping_add(1);
-            std::mem::swap(&mut token.text, word);
-            sink(token);
-            std::mem::swap(&mut token.text, word);
-        });
-    }
-
-    fn advance(&mut self) -> bool {
-        if self.listed.is_none() {
-            let mut tokens = Vec::new();
-            self.process(&mut |token| tokens.push(token.clone()));
-            self.listed = Some(tokens.into_iter());
-        }
-        self.listed.as_mut().and_then(Iterator::next).map(|token| self.token = token).is_some()
-    }
-
-    fn token(&self) -> &Token {
-        &self.token
-    }
-
-    fn token_mut(&mut self) -> &mut Token {
-        &mut self.token
-    }
 }

@@ -4,25 +4,26 @@ use std::fs;
 use std::ops::Bound;
 
 use anyhow::{Context, Result};
-use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, NoMergePolicy, UserOperation};
+use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, NoMergePolicy};
 use tantivy::query::RangeQuery;
 use tantivy::store::Compressor;
-use tantivy::{Index, IndexSettings, SegmentReader, Term};
+use tantivy::{Index, IndexSettings, SegmentMeta, SegmentReader, Term};
 
-use super::schema::{SCHEMA, WORDS, Words};
+use super::inverter::Inverter;
+use super::schema::SCHEMA;
 use super::{Document, index_path, open};
 
 use crate::store::blobs::BlobReader;
 use crate::store::catalog::Catalog;
 use crate::store::create_private_directory;
 
-const BYTES_PER_THREAD: usize = 32 << 20;
 const MOST_THREADS: usize = 8;
 /// Merging costs about as much as indexing again, and a search hardly notices this many segments.
 const SEGMENTS_BEFORE_MERGE: usize = 24;
 
 /// Only the holder of the engine's turn has one. Dropping it discards what was not committed.
 pub struct IndexWriter {
+    inverter: Inverter,
     writer: tantivy::IndexWriter<Document>,
     last_added: u64,
     last_committed: u64,
@@ -38,14 +39,12 @@ impl IndexWriter {
             Some((index, _, last)) => (index, last),
             None => (create(catalog).context("cannot create the index")?, 0),
         };
-        index.tokenizers().register(WORDS, Words);
-        let options = IndexWriterOptions::builder()
-            .num_worker_threads(workers.min(MOST_THREADS))
-            .memory_budget_per_thread(BYTES_PER_THREAD)
-            .num_merge_threads(1);
+
+        let options = IndexWriterOptions::builder().num_worker_threads(1).num_merge_threads(1);
         let writer = index.writer_with_options(options.build()).context("cannot open the index")?;
         writer.set_merge_policy(merge_policy());
-        Ok(IndexWriter { writer, last_added: last, last_committed: last })
+        let inverter = Inverter::new(&index, workers.min(MOST_THREADS));
+        Ok(IndexWriter { inverter, writer, last_added: last, last_committed: last })
     }
 
     /// Adds the records that the catalog has beyond the index. Ends early, with `false`, once `go_on` says so.
@@ -56,29 +55,40 @@ impl IndexWriter {
             if !go_on() {
                 return Ok(false);
             }
-            let records = catalog.records(self.last_added + 1..=last, 256)?;
+            let records = catalog.records(self.last_added + 1..=last, 64)?;
             self.last_added = records.last().map_or(last, |stored| stored.number);
+            let mut documents = Vec::new();
             for stored in records {
                 // A record whose text is damaged can still be found by its fields.
                 let text = blobs.text(catalog, &stored).unwrap_or_default();
                 let (number, item, mailbox) = (stored.number, *stored.family.start(), stored.mailbox);
-                self.writer
-                    .add_document(Document::new(mailbox, &mut stored.into_draft(text), None).numbered(number, item))?;
+                documents.push(Document::new(mailbox, &mut stored.into_draft(text), None).numbered(number, item));
             }
+            self.invert(documents)?;
         }
         Ok(true)
     }
 
     /// Adds families, each with its item's number, in the order of those numbers.
     pub fn add(&mut self, families: Vec<(u64, Vec<Document>)>) -> Result<()> {
-        let mut operations = Vec::with_capacity(families.len());
+        let mut documents = Vec::with_capacity(families.len());
         for (item, family) in families {
             for (document, number) in family.into_iter().zip(item..) {
-                operations.push(UserOperation::Add(document.numbered(number, item)));
+                documents.push(document.numbered(number, item));
                 self.last_added = number;
             }
         }
-        self.writer.run(operations).map(drop).context("cannot write to the index")
+        self.invert(documents)
+    }
+
+    fn invert(&mut self, documents: Vec<Document>) -> Result<()> {
+        let written = self.inverter.add(documents);
+        self.take_segments(written)
+    }
+
+    fn take_segments(&self, written: Result<Vec<SegmentMeta>>) -> Result<()> {
+        let take = |segment| Ok(self.writer.add_segment(segment)?);
+        written.and_then(|all| all.into_iter().try_for_each(take)).context("cannot write to the index")
     }
 
     pub fn has_uncommitted(&self) -> bool {
@@ -92,6 +102,8 @@ impl IndexWriter {
         if !self.has_uncommitted() && dropped.is_empty() {
             return Ok(());
         }
+        let written = self.inverter.flush();
+        self.take_segments(written)?;
         for range in &dropped {
             let bound = |number| Bound::Included(Term::from_field_u64(SCHEMA.number, number));
             self.writer.delete_query(Box::new(RangeQuery::new(bound(*range.start()), bound(*range.end()))))?;
