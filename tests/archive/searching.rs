@@ -118,3 +118,23 @@ fn punctuation_is_never_a_syntax_error() {
         assert!(Query::parse(&text, &TimeZone::UTC).is_ok(), "{text}");
     }
 }
+
+#[test]
+fn the_index_agrees_with_reading_every_text() {
+    const WORDS: [&str; 9] =
+        ["a", "ab", "abcdefgh", "abcdefghi", "abcdefghijklmnop", "abcdefghijklmnopq", "abcdefghijklmnoq", "z9", "жук"];
+    let (scratch, mut random) = (Scratch::new(), fastrand::Rng::with_seed(5));
+    let mut text = |longest| {
+        (0..random.usize(1..longest)).map(|_| WORDS[random.usize(..WORDS.len())]).collect::<Vec<_>>().join(" ")
+    };
+    let bodies: Vec<_> = (0..400).map(|number| text(if number % 9 == 0 { 400 } else { 12 })).collect();
+    let utf8 = |body: &String| format!("Content-Type: text/plain; charset=utf-8\n{}", message("s", body));
+    scratch.import("ada.mbox", mbox(&bodies.iter().map(utf8).collect::<Vec<_>>()));
+
+    let archive = mailkeep::engine::Archive::open(&scratch.archive(), true).unwrap();
+    for phrase in (0..200).map(|_| text(5)) {
+        let expected = bodies.iter().filter(|body| format!(" {body} ").contains(&format!(" {phrase} "))).count();
+        let hits = archive.search(&archive.parse_query(&format!("\"{phrase}\"")).unwrap()).unwrap();
+        assert_eq!(hits.total(), expected, "{phrase}");
+    }
+}

@@ -6,13 +6,19 @@ use std::sync::Arc;
 use tantivy::schema::{self, OwnedValue};
 
 use super::schema::{Mark, SCHEMA, mark};
-use crate::model::{Draft, Field, FieldType, Role, Value};
+use crate::model::{Draft, Field, FieldType, Party, Role, Value};
 
 /// Whatever should live until a document's text has left memory, such as a share of a budget.
 pub type Hold = Arc<dyn Any + Send + Sync>;
 
+/// It is made on one thread and dropped on another, where each allocation costs a cache miss, so it has few.
 pub struct Document {
-    values: Vec<(schema::Field, OwnedValue)>,
+    /// The short texts one after another, and the field and end of each.
+    phrases: String,
+    ends: Vec<(schema::Field, usize)>,
+    text: String,
+    pub(super) marks: Vec<u64>,
+    columns: Vec<(schema::Field, OwnedValue)>,
     _hold: Option<Hold>,
 }
 
@@ -20,63 +26,81 @@ impl Document {
     /// All but the numbers, which are known only at the commit.
     pub fn new(mailbox: i64, draft: &mut Draft, hold: Option<Hold>) -> Document {
         let schema = &*SCHEMA;
-        let mut values: Vec<(schema::Field, OwnedValue)> = Vec::with_capacity(40);
-        let mut marks = vec![Mark::Mailbox(mailbox), Mark::Kind(draft.kind.into()), Mark::Type(&draft.file_type)];
+        let (mut phrases, mut ends, mut columns) =
+            (String::with_capacity(512), Vec::with_capacity(16), Vec::with_capacity(16));
+        let mut add_phrase = |field: Option<schema::Field>, text: &str| {
+            if let Some(field) = field.filter(|_| !text.is_empty()) {
+                phrases.push_str(text);
+                ends.push((field, phrases.len()));
+            }
+        };
+        let mut marks = Vec::with_capacity(24);
+        marks.extend([Mark::Mailbox(mailbox), Mark::Kind(draft.kind.into()), Mark::Type(&draft.file_type)]);
         marks.extend(draft.path.is_empty().then_some(Mark::IsItem));
         marks.extend(draft.problems.iter().map(|problem| Mark::Problem(problem.code.into())));
 
         let subject = draft.fields.text(Field::MailSubject).unwrap_or_default();
         for (field, value) in draft.fields.stored() {
-            let value = match value {
+            let is_text = matches!(field.field_type(), FieldType::Prose | FieldType::Label);
+            let number = match value {
                 Value::Text(list) if field.field_type() == FieldType::Id => {
                     marks
                         .extend(list.split("; ").map(|text| Mark::Identifier(*field, text)).chain([Mark::Has(*field)]));
                     continue;
                 }
                 Value::Text(topic) if *field == Field::ConversationTopic && subject.ends_with(topic) => continue,
-                Value::Text(text) => text.as_str().into(),
-                Value::Time(time) => time.unix().into(),
-                Value::Number(number) => (*number).into(),
-                Value::Flag(flag) => i64::from(*flag).into(),
+                Value::Text(text) => {
+                    add_phrase(schema.own(*field).filter(|_| is_text), text);
+                    continue;
+                }
+                Value::Time(time) => time.unix(),
+                Value::Number(number) => *number,
+                Value::Flag(flag) => i64::from(*flag),
             };
-            let is_text = matches!(field.field_type(), FieldType::Prose | FieldType::Label);
             // A value of the wrong type would stop the whole index.
-            if is_text == matches!(value, OwnedValue::Str(_)) {
-                values.extend(schema.own(*field).map(|own| (own, value)));
-            }
+            columns.extend(schema.own(*field).filter(|_| !is_text).map(|own| (own, number.into())));
         }
         for party in &draft.fields.parties {
             let [_, name, stored, smtp] = party.role.fields();
             for (field, text) in [(name, &party.name), (stored, &party.alias), (smtp, &party.smtp)] {
-                values.extend(schema.own(field).filter(|_| !text.is_empty()).map(|own| (own, text.as_str().into())));
+                add_phrase(schema.own(field), text);
             }
             marks.extend((!party.smtp.is_empty()).then_some(Mark::Address(party.role, &party.smtp)));
         }
-        if let Some(sender) = draft.fields.parties_in(Role::From).next() {
-            let brief = |text: &str| text[..text.floor_char_boundary(254)].replace('\t', " ");
-            let key = format!("{}\t{}", brief(sender.display_name()), brief(&sender.smtp).to_lowercase());
-            values.push((schema.sender, key.into()));
-        }
-        values.extend(marks.into_iter().map(|own| (schema.marks, mark(own).into())));
-        values.extend(draft.name.as_deref().map(|name| (schema.name, name.into())));
-        values.push((schema.size, draft.size.into()));
-        values.push((schema.text, std::mem::take(&mut draft.text).into()));
-        Document { values, _hold: hold }
+        add_phrase(Some(schema.name), draft.name.as_deref().unwrap_or_default());
+        columns.extend(
+            draft.fields.parties_in(Role::From).next().map(|sender| (schema.sender, sender_key(sender).into())),
+        );
+        columns.push((schema.size, draft.size.into()));
+        let marks = marks.into_iter().map(mark).collect();
+        Document { phrases, ends, marks, columns, text: std::mem::take(&mut draft.text), _hold: hold }
+    }
+
+    /// Each text whose words are indexed, with its field.
+    pub(super) fn texts(&self) -> impl Iterator<Item = (schema::Field, &str)> {
+        let cut = |start: &mut usize, &(field, end)| Some((field, &self.phrases[std::mem::replace(start, end)..end]));
+        self.ends.iter().scan(0, cut).chain([(SCHEMA.text, self.text.as_str())])
     }
 
     pub(super) fn numbered(mut self, number: u64, item: u64) -> Document {
-        self.values.extend([(SCHEMA.number, number.into()), (SCHEMA.item, item.into())]);
+        self.columns.extend([(SCHEMA.number, number.into()), (SCHEMA.item, item.into())]);
         self
     }
 }
 
+fn sender_key(sender: &Party) -> String {
+    let brief = |text: &str| text[..text.floor_char_boundary(254)].replace('\t', " ");
+    [brief(sender.display_name()), brief(&sender.smtp).to_lowercase()].join("\t")
+}
+
 type Borrow = for<'a> fn(&'a (schema::Field, OwnedValue)) -> (schema::Field, &'a OwnedValue);
 
+/// tantivy takes only the columns.
 impl tantivy::Document for Document {
     type Value<'a> = &'a OwnedValue;
     type FieldsValuesIter<'a> = std::iter::Map<std::slice::Iter<'a, (schema::Field, OwnedValue)>, Borrow>;
 
     fn iter_fields_and_values(&self) -> Self::FieldsValuesIter<'_> {
-        self.values.iter().map(|(field, value)| (*field, value))
+        self.columns.iter().map(|(field, value)| (*field, value))
     }
 }

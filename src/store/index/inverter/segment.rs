@@ -6,28 +6,24 @@ use tantivy::fastfield::FastFieldsWriter;
 use tantivy::fieldnorm::FieldNormsSerializer;
 use tantivy::index::SegmentComponent;
 use tantivy::postings::InvertedIndexSerializer;
-use tantivy::schema::{Field, FieldEntry, OwnedValue};
+use tantivy::schema::Field;
 use tantivy::store::StoreWriter;
-use tantivy::{Document as _, Index, Segment, SegmentMeta, TantivyDocument};
+use tantivy::{Index, Segment, SegmentMeta, TantivyDocument};
 
 use super::words::FieldWords;
 use crate::store::index::Document;
+use crate::store::index::schema::SCHEMA;
 
 const FULL_SEGMENT: usize = 40 << 20;
 /// About what a document's columns take.
 const BYTES_PER_DOCUMENT: usize = 128;
 
-/// What is collected for one field of the schema.
-enum Terms {
-    Words(FieldWords),
-    /// Each with a document that has it.
-    Numbers(Vec<(u64, u32)>),
-    NotIndexed,
-}
-
 pub struct SegmentBuilder {
     index: Index,
-    fields: Vec<Terms>,
+    /// By the field's number in the schema.
+    fields: Vec<FieldWords>,
+    /// Each with a document that has it.
+    marks: Vec<(u64, u32)>,
     columns: FastFieldsWriter,
     documents: u32,
     bytes: usize,
@@ -36,15 +32,10 @@ pub struct SegmentBuilder {
 
 impl SegmentBuilder {
     pub fn new(index: &Index) -> Result<SegmentBuilder> {
-        let terms = |(_, entry): (Field, &FieldEntry)| match entry.field_type().is_str() {
-            _ if !entry.is_indexed() => Terms::NotIndexed,
-            true => Terms::Words(FieldWords::default()),
-            false => Terms::Numbers(Vec::new()),
-        };
-        let fields = index.schema().fields().map(terms).collect();
         Ok(SegmentBuilder {
             index: index.clone(),
-            fields,
+            fields: index.schema().fields().map(|_| FieldWords::default()).collect(),
+            marks: Vec::new(),
             columns: columns(index)?,
             documents: 0,
             bytes: 0,
@@ -53,18 +44,12 @@ impl SegmentBuilder {
     }
 
     pub fn add(&mut self, document: Document) -> Result<()> {
-        for (field, value) in document.iter_fields_and_values() {
-            match (&mut self.fields[field.field_id() as usize], value) {
-                (Terms::Words(words), OwnedValue::Str(text)) => self.bytes += words.add(self.documents, text),
-                (Terms::Numbers(numbers), OwnedValue::U64(number)) => {
-                    numbers.push((*number, self.documents));
-                    self.bytes += size_of::<(u64, u32)>();
-                }
-                _ => {}
-            }
+        for (field, text) in document.texts() {
+            self.bytes += self.fields[field.field_id() as usize].add(self.documents, text);
         }
+        self.marks.extend(document.marks.iter().map(|mark| (*mark, self.documents)));
+        self.bytes += BYTES_PER_DOCUMENT + document.marks.len() * size_of::<(u64, u32)>();
         self.documents += 1;
-        self.bytes += BYTES_PER_DOCUMENT;
         Ok(self.columns.add_document(&document)?)
     }
 
@@ -98,28 +83,21 @@ impl SegmentBuilder {
 
     fn write_terms(&mut self, segment: &Segment) -> Result<()> {
         let mut serializer = InvertedIndexSerializer::open(segment)?;
-        for (terms, field) in self.fields.iter_mut().zip((0..).map(Field::from_field_id)) {
-            match terms {
-                Terms::Words(words) if words.len() > 0 => {
-                    let mut out = serializer.new_field(field, words.len() as u64, None)?;
-                    words.write(&mut out, &mut self.spots)?;
-                    out.close()?;
-                }
-                Terms::Numbers(numbers) if !numbers.is_empty() => {
-                    numbers.sort_unstable();
-                    numbers.dedup();
-                    let mut out = serializer.new_field(field, numbers.len() as u64, None)?;
-                    for same in numbers.chunk_by(|one, other| one.0 == other.0) {
-                        out.new_term_without_freq(&same[0].0.to_be_bytes())?;
-                        same.iter().for_each(|(_, document)| out.write_doc(*document, 0, &[]));
-                        out.close_term()?;
-                    }
-                    out.close()?;
-                    numbers.clear();
-                }
-                _ => {}
-            }
+        for (words, field) in self.fields.iter_mut().zip(0..).filter(|(words, _)| words.len() > 0) {
+            let mut out = serializer.new_field(Field::from_field_id(field), words.len() as u64, None)?;
+            words.write(&mut out, &mut self.spots)?;
+            out.close()?;
         }
+        self.marks.sort_unstable();
+        self.marks.dedup();
+        let mut out = serializer.new_field(SCHEMA.marks, self.marks.len() as u64, None)?;
+        for same in self.marks.chunk_by(|one, other| one.0 == other.0) {
+            out.new_term_without_freq(&same[0].0.to_be_bytes())?;
+            same.iter().for_each(|(_, document)| out.write_doc(*document, 0, &[]));
+            out.close_term()?;
+        }
+        out.close()?;
+        self.marks.clear();
         Ok(serializer.close()?)
     }
 }

@@ -8,7 +8,7 @@ use crate::query::Word;
 #[derive(Default)]
 pub struct Vocabulary {
     /// Nearly all words fit in sixteen bytes, and are compared without following a pointer.
-    short: FxHashMap<[u64; 2], u32>,
+    short: FxHashMap<(u64, u64), u32>,
     long: FxHashMap<Box<[u8]>, u32>,
     long_bytes: usize,
 }
@@ -16,15 +16,18 @@ pub struct Vocabulary {
 impl Vocabulary {
     #[inline]
     pub fn number(&mut self, word: Word) -> u32 {
-        let next = self.len() as u32 + 1;
-        match word.packed() {
-            Some(packed) => *self.short.entry([packed as u64, (packed >> 64) as u64]).or_insert(next),
-            None => self.long_number(word.as_str().as_bytes(), next),
-        }
+        let halves = word.packed().map(|packed| (packed as u64, (packed >> 64) as u64));
+        halves.and_then(|halves| self.short.get(&halves).copied()).unwrap_or_else(|| self.new_or_long(word, halves))
     }
 
     #[cold]
-    fn long_number(&mut self, word: &[u8], next: u32) -> u32 {
+    fn new_or_long(&mut self, word: Word, halves: Option<(u64, u64)>) -> u32 {
+        let next = self.len() as u32 + 1;
+        if let Some(halves) = halves {
+            self.short.insert(halves, next);
+            return next;
+        }
+        let word = word.as_str().as_bytes();
         self.long.get(word).copied().unwrap_or_else(|| {
             self.long_bytes += word.len();
             self.long.insert(word.into(), next);
@@ -44,7 +47,7 @@ impl Vocabulary {
     /// Visits the words and their numbers in the order of their bytes, and forgets them.
     pub fn drain_sorted<E>(&mut self, mut visit: impl FnMut(&[u8], u32) -> Result<(), E>) -> Result<(), E> {
         let mut short: Vec<_> =
-            self.short.drain().map(|(halves, number)| (halves.map(u64::swap_bytes), number)).collect();
+            self.short.drain().map(|(halves, number)| ([halves.0, halves.1].map(u64::swap_bytes), number)).collect();
         short.sort_unstable_by_key(|(halves, _)| *halves);
         let mut long: Vec<_> = self.long.drain().collect();
         long.sort_unstable();
