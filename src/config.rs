@@ -1,11 +1,24 @@
 //! `config.toml`, and the other text files that users hand us.
 
+pub mod edit;
+mod secret;
+mod server_form;
+mod server_keys;
+mod server_section;
+mod servers;
+
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fs, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::tz::TimeZone;
 use serde::Deserialize;
+
+pub use secret::Secret;
+pub use server_form::{GROUP_PREFIX, fill_server, server_form};
+pub use server_keys::{KeyType, SERVER_KEYS, ServerKey};
+pub use servers::*;
 
 use crate::model::Limits;
 
@@ -17,6 +30,7 @@ pub struct Config {
     pub workers: usize,
     pub limits: Limits,
     pub notes: NotesSection,
+    pub servers: BTreeMap<String, ServerSettings>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -32,6 +46,7 @@ struct File {
     archive: ArchiveSection,
     limits: Limits,
     notes: NotesSection,
+    servers: BTreeMap<String, toml::Table>,
 }
 
 #[derive(Default, Deserialize)]
@@ -52,7 +67,7 @@ impl Config {
     }
 
     pub fn parse(text: &str) -> Result<Config> {
-        let File { archive, limits, notes } = toml::from_str(text).map_err(|error| {
+        let File { archive, limits, notes, servers } = toml::from_str(text).map_err(|error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
         })?;
@@ -68,7 +83,9 @@ impl Config {
         };
         let workers = workers.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from).min(256));
         ensure!((1..=256).contains(&workers), "`workers` is {workers}, but must be from 1 to 256");
-        Ok(Config { completeness_threshold, timezone, workers, limits, notes })
+        let server = |(name, table): (String, _)| ServerSettings::from_table(&name, table).map(|own| (name, own));
+        let servers = servers.into_iter().map(server).collect::<Result<_>>()?;
+        Ok(Config { completeness_threshold, timezone, workers, limits, notes, servers })
     }
 }
 

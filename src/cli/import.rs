@@ -9,7 +9,7 @@ use serde_json::json;
 use super::Outcome;
 use super::output::{Output, note};
 use super::running::{RunOptions, verdicts};
-use crate::engine::{Archive, Import, Reprocess};
+use crate::engine::{Archive, FromServer, Import, Reprocess};
 use crate::model::{ProblemCode, plural, thousands};
 use crate::policy::{FolderOutcome, Policy, Preview};
 
@@ -17,9 +17,15 @@ use crate::policy::{FolderOutcome, Policy, Preview};
 #[derive(Args)]
 #[command(after_help = "Example: mailkeep import /srv/leavers/ada.pst --policy leavers.policy")]
 pub struct ImportArgs {
-    /// Files or directories; each becomes one mailbox, named after it
-    #[arg(required = true, value_name = "PATH")]
+    /// Files or directories; each becomes one mailbox, named after it. With --server, mailboxes on that
+    #[arg(required_unless_present = "group", value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Archive from this configured server
+    #[arg(long, value_name = "NAME")]
+    server: Option<String>,
+    /// Archive every mailbox in this group of the server's
+    #[arg(long, value_name = "GROUP", requires = "server")]
+    group: Vec<String>,
     /// Archive all of them into this mailbox
     #[arg(long, value_name = "NAME")]
     mailbox: Option<String>,
@@ -39,13 +45,16 @@ pub struct ImportArgs {
 impl ImportArgs {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
         let policy = self.policy.map(|path| archive.policy_from(&path)).transpose()?;
-        let import = Import { paths: self.paths, mailbox: self.mailbox, policy, codepage: self.codepage };
+        let mut paths = self.paths;
+        let server = self.server.map(|server| {
+            let mailboxes = paths.drain(..).map(|name| name.to_string_lossy().into_owned()).collect();
+            FromServer { server, mailboxes, groups: self.group }
+        });
+        let import = Import { paths, server, mailbox: self.mailbox, policy, codepage: self.codepage };
         if !self.dry_run {
             return verdicts(&self.options.run(|run| archive.import(&import, run))?, out);
         }
-        let surveys: Vec<_> =
-            self.options.run(|run| import.paths.iter().map(|path| archive.survey_path(path, run)).collect())?;
-        for (name, survey) in surveys {
+        for (name, survey) in self.options.run(|run| archive.survey_import(&import, run))? {
             let name = import.mailbox.clone().unwrap_or(name);
             // Without --policy, an import keeps the one that the mailbox has.
             let kept =

@@ -9,6 +9,7 @@ mod policy;
 mod records;
 mod report;
 mod running;
+mod server;
 mod status;
 
 use std::io;
@@ -62,6 +63,8 @@ enum Command {
     Jobs(jobs::JobsCommand),
     #[command(subcommand)]
     Policy(policy::PolicyCommand),
+    #[command(subcommand)]
+    Server(server::ServerCommand),
     Search(records::Search),
     Show(records::Show),
     Reprocess(import::ReprocessArgs),
@@ -116,6 +119,7 @@ impl Cli {
             Command::Report(args) => args.run(&open()?, out),
             Command::Jobs(args) => args.run(&open()?, out),
             Command::Policy(args) => args.run(&open()?, out),
+            Command::Server(args) => args.run(&open()?, out),
             Command::Search(args) => args.run(&open()?, out),
             Command::Show(args) => args.run(&open()?, out),
             Command::Reprocess(args) => args.run(&open()?, out),

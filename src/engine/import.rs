@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::mailboxes::valid_name;
 use super::sources::encoding;
 use super::triage::queue_errors;
-use super::{Archive, Reprocess, Run, policies};
+use super::{Archive, FromServer, Reprocess, Run, policies};
 use crate::formats::Format;
 use crate::model::ProblemCode;
 use crate::store::catalog::{Location, Mailbox, NamedPolicy, Write};
@@ -17,6 +17,7 @@ use crate::store::catalog::{Location, Mailbox, NamedPolicy, Write};
 #[derive(Debug, Clone, Default)]
 pub struct Import {
     pub paths: Vec<PathBuf>,
+    pub server: Option<FromServer>,
     /// Joins all the paths into this mailbox.
     pub mailbox: Option<String>,
     pub policy: Option<NamedPolicy>,
@@ -26,8 +27,14 @@ pub struct Import {
 impl Archive {
     /// Adds the mailboxes, or reopens those that are known, for a run to archive. All or none are added.
     pub fn add(&self, import: &Import) -> Result<Vec<Mailbox>> {
-        let sources = import.paths.iter().map(|path| Ok((self.location_of(path)?, name_after(path)?)));
-        self.add_sources(import, &sources.collect::<Result<Vec<_>>>()?)
+        self.add_sources(import, &self.sources_of(import, &Run::default())?)
+    }
+
+    /// Each source with the name that its mailbox would get. A server is asked for the members of its groups.
+    pub(super) fn sources_of(&self, import: &Import, run: &Run) -> Result<Vec<(Location, String)>> {
+        let paths = import.paths.iter().map(|path| Ok((self.location_of(path)?, name_after(path)?)));
+        let on_server = import.server.as_ref().map(|from| self.server_sources(from, run)).transpose()?;
+        paths.chain(on_server.into_iter().flatten().map(Ok)).collect()
     }
 
     /// As `add`, for sources that come with the name that their mailbox would get.
@@ -65,7 +72,7 @@ impl Archive {
     /// Adds and archives. Returns the mailboxes as they then stand, with those of any stores found inside them.
     pub fn import(&self, import: &Import, run: &Run) -> Result<Vec<Mailbox>> {
         let before = self.mailboxes()?;
-        let added = self.add(import)?;
+        let added = self.add_sources(import, &self.sources_of(import, run)?)?;
         // Known items are not fetched again, so a new password or code page is tried on their stored bytes.
         for mailbox in &added {
             let Some(known) = before.iter().find(|own| own.id == mailbox.id) else { continue };
@@ -93,7 +100,8 @@ impl Archive {
         let real = look().with_context(|| format!("cannot read {}", path.display()))?;
         if let Ok(own) = fs::canonicalize(&self.directory) {
             let is_own = |part| real.starts_with(own.join(part));
-            let is_archive = real == own || ["packs", "index", "locks", "status", "tmp"].into_iter().any(is_own);
+            let is_archive =
+                real == own || ["packs", "index", "locks", "status", "sync", "tmp"].into_iter().any(is_own);
             ensure!(!is_archive, "{} is the archive itself; choose another with --archive", path.display());
         }
         Ok(Location::Path(real))

@@ -78,6 +78,7 @@ impl Archive {
             write.delete_items(id)?;
             write.delete_mailbox(id)
         })?;
+        let _ = std::fs::remove_dir_all(self.sync_directory(id));
         self.run_mailboxes([], run).map(drop)
     }
 

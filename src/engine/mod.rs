@@ -9,6 +9,7 @@ mod reading;
 pub mod report;
 mod run;
 mod search;
+mod servers;
 mod sources;
 mod triage;
 mod watching;
@@ -23,6 +24,7 @@ pub use import::Import;
 pub use progress::{Activity, Phase, Progress, Status};
 pub use run::{Reprocess, Reprocessed, Run};
 pub use search::Coverage;
+pub use servers::FromServer;
 pub use triage::{VerdictChange, WaiverEffect};
 pub use watching::{Anchor, JobSelection, JobWindow};
 

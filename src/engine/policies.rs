@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::mailboxes::{first_fitting, valid_name};
-use super::{Archive, Run};
+use super::{Archive, Import, Run};
 use crate::config::read_text;
 use crate::policy::{Policy, Survey};
 use crate::source::{Found, Source};
@@ -78,6 +78,12 @@ impl Archive {
         Ok(survey)
     }
 
+    /// Walks what an import names, and writes nothing. Returns the name that each mailbox would get, and what it holds.
+    pub fn survey_import(&self, import: &Import, run: &Run) -> Result<Vec<(String, Survey)>> {
+        let sources = self.sources_of(import, run)?.into_iter();
+        sources.map(|(location, name)| Ok((name, self.survey_source(&location, run)?))).collect()
+    }
+
     /// Walks a path and writes nothing. Returns the name that its mailbox would get, and what it holds.
     pub fn survey_path(&self, path: &Path, run: &Run) -> Result<(String, Survey)> {
         Ok((super::import::name_after(path)?, self.survey_source(&self.location_of(path)?, run)?))
@@ -87,7 +93,7 @@ impl Archive {
         let scratch = tempfile::tempdir().context("cannot create a temporary directory")?;
         let options = self.source_options(None, scratch.path(), run)?;
         let source =
-            self.opener(location, &options)?().map_err(|failure| anyhow!("cannot read {location}: {failure}"))?;
+            self.opener(location, &options, run)?().map_err(|failure| anyhow!("cannot read {location}: {failure}"))?;
         Ok(survey(&*source))
     }
 }

@@ -1,7 +1,7 @@
 //! Opening a mailbox's sources, with the settings that apply to it.
 
 use std::io::Write as _;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use encoding_rs::Encoding;
@@ -30,14 +30,23 @@ impl Archive {
             archive: self.directory.clone(),
             scratch: scratch.to_owned(),
             skip_views: self.config.notes.skip_views.clone(),
+            memory: mailbox.map(|own| self.sync_directory(own.id)),
             stop: run.stop.clone(),
         })
     }
 
-    pub(super) fn opener(&self, location: &Location, options: &Options) -> Result<Opener> {
+    pub(super) fn sync_directory(&self, mailbox: i64) -> PathBuf {
+        self.directory.join(format!("sync/{mailbox}"))
+    }
+
+    pub(super) fn opener(&self, location: &Location, options: &Options, run: &Run) -> Result<Opener> {
         create_private_directory(&options.scratch)?;
         let path = match location {
             Location::Path(path) => path.clone(),
+            Location::Server { server, mailbox } => {
+                let (server, mailbox, options) = (self.server(server, run), mailbox.clone(), options.clone());
+                return Ok(Box::new(move || server.clone()?.open(&mailbox, &options)));
+            }
             Location::Record(id) => {
                 let Some(stored) = self.catalog()?.record(id)? else {
                     let failure = Failure::new(Cause::Missing, "the item that held this store was removed");

@@ -37,6 +37,10 @@ pub enum Cause {
     CountMismatch,
     IncludeUnmatched,
     Cancelled,
+    Unreachable,
+    Refused,
+    Undelivered,
+    OutOfReach,
 }
 
 impl Cause {
@@ -54,6 +58,10 @@ impl Cause {
             Cause::CacheOnly => "Archive the mailbox from its server or a full export, or waive this if it is gone.",
             Cause::CountMismatch => "Compare the folder with the source, then retry or waive.",
             Cause::IncludeUnmatched => "Correct the policy's `include`, then recheck the mailbox.",
+            Cause::Unreachable => "Check the server and the network with `server test`, then retry.",
+            Cause::Refused => "Correct the sign-in or the permissions, check them with `server test`, then retry.",
+            Cause::Undelivered => "Retry; if the server fails again, export the item there by hand and waive this.",
+            Cause::OutOfReach => "Grant what is missing and retry, or import an export of that part and waive this.",
             Cause::Cancelled => "Recheck the mailbox to archive the rest.",
         }
     }

@@ -110,7 +110,10 @@ impl<'a> Selector<'a> {
         }
         match rule.alias {
             None | Some(WellKnown::Root | WellKnown::MsgFolderRoot) => from(0),
-            alias => (1..=folder.len()).rev().filter(|&end| self.aliases.role(&folder[..end]) == alias).find_map(from),
+            Some(alias) => {
+                let role = if alias == WellKnown::ArchiveRoot { WellKnown::ArchiveMsgFolderRoot } else { alias };
+                (1..=folder.len()).rev().filter(|&end| self.aliases.role(&folder[..end]) == Some(role)).find_map(from)
+            }
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Where mail comes from. A source is only ever read.
 
+pub mod command;
 pub mod container;
 pub mod files;
 pub mod mbox;
 pub mod nsf;
 pub mod pst;
+pub mod server;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -31,6 +33,9 @@ pub trait Source: Send + Sync {
     /// The folder's number of items, orphans apart, found by another path than `list`.
     fn count(&self, folder: usize) -> Result<u64, Failure>;
 
+    /// Says which items will be fetched soon, so that a source with a long way to them can get them ahead.
+    fn expect(&self, _folder: usize, _places: &mut dyn Iterator<Item = &Place>) {}
+
     /// Reads a listed item. Many workers call this at once.
     fn fetch(&self, folder: usize, place: &Place) -> Result<Fetched, Failure>;
 }
@@ -45,6 +50,8 @@ pub struct Options {
     pub scratch: PathBuf,
     /// The Notes folders and views that are not to be labels.
     pub skip_views: Vec<String>,
+    /// Where a server's sync states are kept between runs, if anywhere.
+    pub memory: Option<PathBuf>,
     pub stop: Arc<AtomicBool>,
 }
 

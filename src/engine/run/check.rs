@@ -21,6 +21,8 @@ use crate::store::catalog::{Gap, Location, Mailbox, Write};
 
 /// A source that changed under the first pass gets one more.
 const PASSES: u32 = 2;
+/// Mail keeps arriving on a server, and each further pass is short.
+const PASSES_WHILE_MAIL_ARRIVES: u32 = 6;
 
 /// A source as it is after the archiving.
 struct Census {
@@ -47,11 +49,13 @@ impl Engine<'_> {
         let scratch = Scratch(self.archive.directory.join(format!("tmp/{}", mailbox.id)));
         let _ = fs::remove_dir_all(&scratch.0);
         let options = self.archive.source_options(Some(mailbox), &scratch.0, self.run)?;
-        for pass in 1..=PASSES {
+        for pass in 1.. {
             self.begin(Phase::Listing, Some(mailbox));
             let rows = self.catalog.sources(mailbox.id)?;
-            let openers =
-                rows.iter().map(|row| self.archive.opener(&row.location, &options)).collect::<Result<Vec<_>>>()?;
+            let openers = rows
+                .iter()
+                .map(|row| self.archive.opener(&row.location, &options, self.run))
+                .collect::<Result<Vec<_>>>()?;
             let opened: Vec<_> = openers.iter().map(|open| open()).collect();
             if self.run.is_stopped() {
                 break;
@@ -76,7 +80,10 @@ impl Engine<'_> {
                 for (walked, census) in walks.iter().zip(&censuses) {
                     gaps.extend(differences(write, mailbox, walked, census)?);
                 }
-                let is_settled = gaps.is_empty() || pass == PASSES;
+                let is_live = rows.iter().any(|row| matches!(row.location, Location::Server { .. }));
+                let is_arriving = is_live && gaps.iter().any(|gap| gap.failure.cause == Cause::Changed);
+                let is_settled =
+                    gaps.is_empty() || pass >= if is_arriving { PASSES_WHILE_MAIL_ARRIVES } else { PASSES };
                 if is_settled {
                     self.give_verdict(write, mailbox, &policy, &walks, &censuses, gaps)?;
                 }

@@ -21,6 +21,7 @@ pub(super) use session::Session;
 use super::mailboxes::first_fitting;
 use super::{Archive, Phase, Progress};
 use crate::model::{Control, RunState};
+use crate::source::server::Servers;
 use crate::store::Turn;
 use crate::store::catalog::{Catalog, Location, Mailbox, Write};
 
@@ -34,6 +35,7 @@ pub struct Run {
     /// Overrides the setting.
     pub workers: Option<usize>,
     pub progress: Progress,
+    pub servers: Servers,
 }
 
 impl Run {
@@ -112,6 +114,7 @@ impl Archive {
             let mut engine = Engine { archive: self, catalog, run, session: None };
             let value = work(&mut engine)?;
             engine.give_up_turn()?;
+            run.servers.clear();
             Ok(value)
         })
     }

@@ -45,6 +45,7 @@ struct Pass<'a> {
     mailbox: &'a Mailbox,
     progress: Progress,
     sources: Vec<Walked<'a>>,
+    opened: Sources<'a>,
     by_id: FxHashMap<i64, FolderAt>,
     /// The known jobs that the folder being listed still has.
     seen: FxHashSet<i64>,
@@ -81,6 +82,7 @@ impl Engine<'_> {
             mailbox,
             progress: run.progress.clone(),
             sources,
+            opened: Sources(opened),
             by_id,
             seen: FxHashSet::default(),
             is_held_back: rows.iter().any(|row| row.is_walked),
@@ -222,7 +224,13 @@ impl Queue for Pass<'_> {
 
     fn next(&mut self, catalog: &Catalog) -> Result<Option<(Self::Task, u64)>> {
         if self.ahead.is_empty() && self.may_have_more && !self.is_held_back {
-            self.ahead = catalog.jobs_to_do(self.mailbox.id, self.last_read, JOBS_READ_AHEAD)?.into();
+            let jobs = catalog.jobs_to_do(self.mailbox.id, self.last_read, JOBS_READ_AHEAD)?;
+            for neighbours in jobs.chunk_by(|one, other| one.folder == other.folder) {
+                if let Some((source, folder)) = self.opened.at(self.by_id.get(&neighbours[0].folder).copied()) {
+                    source.expect(folder, &mut neighbours.iter().map(|job| &job.place));
+                }
+            }
+            self.ahead = jobs.into();
             self.last_read = self.ahead.back().map_or(self.last_read, |job| job.id);
             self.may_have_more = !self.ahead.is_empty();
         }

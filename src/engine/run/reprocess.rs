@@ -16,6 +16,8 @@ use crate::store::catalog::{Catalog, Mailbox, StoredRecord, Write};
 
 /// What a source says about an item, and its bytes may not.
 const FROM_SOURCE: [Field; 5] = [Field::UnRead, Field::Flagged, Field::Answered, Field::Sent, Field::EntryID];
+/// What a server says about a message, besides that.
+const FROM_SERVER: [Field; 4] = [Field::MessageType, Field::Category, Field::CreationDate, Field::DeliveryTime];
 
 #[derive(Debug, Clone, Default)]
 pub struct Reprocess {
@@ -144,7 +146,11 @@ impl Fetcher<StoredRecord> for Stored {
             blobs.original(catalog, item).map_err(|error| Failure::new(Cause::Corrupt, format!("{error:#}")))?;
         let record = &item.record;
         let mut fetched = Fetched::default();
-        FROM_SOURCE.into_iter().for_each(|field| fetched.fields.set_some(field, record.fields.get(field)));
+        let from_server = FROM_SERVER.into_iter().filter(|_| record.file_type == <&str>::from(Format::Mime));
+        FROM_SOURCE
+            .into_iter()
+            .chain(from_server)
+            .for_each(|field| fetched.fields.set_some(field, record.fields.get(field)));
         // What went wrong in reading it from its store cannot be seen in its bytes.
         let is_from_store = record.fields.text(Field::EntryID).is_some();
         let lasts = |code| match code {

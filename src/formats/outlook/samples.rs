@@ -1,6 +1,5 @@
 //! One invented item of each kind.
 
-use super::bytes::to_utf16;
 use super::mapi::{Attachment, Key, Message, Properties, Type, Value, keys};
 use super::write_msg;
 use crate::model::Time;
@@ -87,10 +86,7 @@ fn contact() -> Message<'static> {
 }
 
 fn distribution_list() -> Message<'static> {
-    let member = |(name, address): (&str, &str)| {
-        let strings = to_utf16(&format!("{name}\0SMTP\0{address}\0"));
-        [&[0; 4][..], &keys::ONE_OFF_PROVIDER, &[0, 0, 1, 0x80], &strings].concat()
-    };
+    let member = |(name, address)| keys::one_off_entry(name, address);
     let mut list = item("IPM.DistList", "Move planning", "Everyone who has a say in the move.");
     list.properties.set(keys::DISPLAY_NAME, "Move planning");
     for key in [keys::LIST_MEMBERS, keys::LIST_ONE_OFF_MEMBERS] {

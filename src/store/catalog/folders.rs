@@ -19,6 +19,11 @@ pub enum Location {
     Path(PathBuf),
     /// A store that was found inside an item.
     Record(RecordId),
+    /// A mailbox on a configured server, whose name holds no colon.
+    Server {
+        server: String,
+        mailbox: String,
+    },
 }
 
 impl Location {
@@ -26,6 +31,7 @@ impl Location {
         match self {
             Location::Path(path) => ("files", path.clone().into_os_string().into_vec()),
             Location::Record(id) => ("record", id.to_string().into_bytes()),
+            Location::Server { .. } => ("server", self.to_string().into_bytes()),
         }
     }
 }
@@ -35,6 +41,7 @@ impl fmt::Display for Location {
         match self {
             Location::Path(path) => path.display().fmt(out),
             Location::Record(id) => write!(out, "record {id}"),
+            Location::Server { server, mailbox } => write!(out, "{server}:{mailbox}"),
         }
     }
 }
@@ -79,6 +86,9 @@ impl Catalog {
             let (id, kind, bytes, is_walked, Json(notes)): (_, String, Vec<u8>, _, _) = row.try_into()?;
             let location = match kind.as_str() {
                 "files" => Location::Path(OsString::from_vec(bytes).into()),
+                "server" if let Some((server, mailbox)) = String::from_utf8_lossy(&bytes).split_once(':') => {
+                    Location::Server { server: server.to_owned(), mailbox: mailbox.to_owned() }
+                }
                 _ => Location::Record(String::from_utf8_lossy(&bytes).parse().or(Err(FromSqlError::InvalidType))?),
             };
             Ok(SourceRow { id, location, is_walked, notes })

@@ -27,7 +27,7 @@ CREATE TABLE mailboxes (
 CREATE TABLE sources (
     id        INTEGER PRIMARY KEY,
     mailbox   INTEGER NOT NULL REFERENCES mailboxes,
-    -- 'files' with a path, or 'record' with the id of the attachment that is a store.
+    -- 'files' with a path, 'server' with SERVER:MAILBOX, or 'record' with the id of the attachment that is a store.
     kind      TEXT NOT NULL,
     location  BLOB NOT NULL,
     is_walked INTEGER NOT NULL DEFAULT 0,

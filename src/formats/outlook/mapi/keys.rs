@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Key, Properties};
+use crate::formats::outlook::bytes::to_utf16;
 
 /// One of the GUIDs `xxxxxxxx-0000-0000-C000-000000000046`.
 pub const fn ole_guid(first: u32) -> [u8; 16] {
@@ -22,6 +23,12 @@ pub const SET_UNNAMED: [u8; 16] = *b"mailkeep.unnamed";
 
 /// Marks an entry id that spells out a name and an address (MS-OXCDATA 2.2.5.1).
 pub const ONE_OFF_PROVIDER: [u8; 16] = 0x812B_1FA4_BEA3_1019_9D6E_00DD_010F_5402_u128.to_be_bytes();
+
+/// Such an entry id for an Internet address.
+pub fn one_off_entry(name: &str, address: &str) -> Vec<u8> {
+    let strings = to_utf16(&format!("{name}\0SMTP\0{address}\0"));
+    [&[0; 4][..], &ONE_OFF_PROVIDER, &[0, 0, 1, 0x80], &strings].concat()
+}
 
 pub const IMPORTANCE: Key = Key::Id(0x0017);
 pub const MESSAGE_CLASS: Key = Key::Id(0x001A);
