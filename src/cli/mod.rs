@@ -1,6 +1,10 @@
 //! The subcommands. Each parses its arguments, calls the engine and prints the result.
 
+mod access;
+mod audit;
 mod demo;
+mod erase;
+mod hold;
 mod import;
 mod jobs;
 mod mailbox;
@@ -68,6 +72,11 @@ enum Command {
     Search(records::Search),
     Show(records::Show),
     Reprocess(import::ReprocessArgs),
+    Access(access::AccessArgs),
+    #[command(subcommand)]
+    Hold(hold::HoldCommand),
+    Erase(erase::EraseArgs),
+    Audit(audit::AuditArgs),
 }
 
 /// How a command that ran to its end went.
@@ -123,6 +132,10 @@ impl Cli {
             Command::Search(args) => args.run(&open()?, out),
             Command::Show(args) => args.run(&open()?, out),
             Command::Reprocess(args) => args.run(&open()?, out),
+            Command::Access(args) => args.run(&open()?, out),
+            Command::Hold(args) => args.run(&open()?, out),
+            Command::Erase(args) => args.run(&open()?, out),
+            Command::Audit(args) => args.run(&open()?, out),
         }?;
         // A reader that has seen enough must not turn a bad verdict into success.
         out.flush().or_else(|error| if outcome == Outcome::Troubled { Ok(()) } else { Err(error) })?;

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use serde_json::json;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -10,6 +11,7 @@ use super::{Outcome, one_of};
 use crate::engine::Archive;
 use crate::model::{Field, Record, RecordId, Role, ScreenText};
 use crate::render::{heading, plain_body};
+use crate::store::catalog::Action;
 use crate::store::index::{Order, SortKey};
 
 const RECORDS_AT_ONCE: usize = 1000;
@@ -49,6 +51,7 @@ impl Search {
         let is_stale = coverage.unindexed > 0 && archive.is_read_only() && archive.activities().is_empty();
         ensure!(!is_stale, "the index lacks records; `mailkeep run`, without --read-only, brings it up to date");
         let mut hits = archive.search(&query)?;
+        archive.log_query(Action::Search, &self.words.join(" "), hits.total() as u64, json!({}))?;
         if self.count {
             out.line(hits.total().to_string())?;
         } else {
@@ -69,6 +72,29 @@ impl Search {
         }
         Ok(Outcome::Done)
     }
+}
+
+/// Prints items by their numbers, each with a remark, which in JSON is the value of `key`.
+pub fn print_items(
+    archive: &Archive,
+    key: &str,
+    items: impl IntoIterator<Item = (u64, impl ToString)>,
+    out: &mut Output,
+) -> Result<()> {
+    let width = out.width();
+    for (number, remark) in items {
+        let Some(stored) = archive.catalog()?.record_numbered(number)? else { continue };
+        if out.is_json {
+            let mut object = stored.record.to_json();
+            object[key] = remark.to_string().into();
+            out.json(&object)?;
+        } else {
+            let remark = format!("{:<7}  ", remark.to_string());
+            let rest = summary(archive, &stored.record, width.map(|width| width.saturating_sub(remark.width())));
+            out.line(remark + &rest)?;
+        }
+    }
+    Ok(())
 }
 
 /// One line for a hit, cut to a terminal's width.
@@ -126,6 +152,8 @@ impl Show {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
         let stored = archive.record(&self.id)?;
         let record = &stored.record;
+        let forms = [(self.raw, "raw"), (self.text, "text"), (self.html, "html"), (self.eml, "eml")];
+        archive.log_view(&record.id, forms.iter().find(|(is_asked, _)| *is_asked).map_or("preview", |own| own.1))?;
         match self {
             Show { raw: true, .. } => out.bytes(&archive.original(&stored)?)?,
             Show { text: true, .. } => out.text(&archive.text(&stored)?)?,

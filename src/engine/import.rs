@@ -11,7 +11,7 @@ use super::triage::queue_errors;
 use super::{Archive, FromServer, Reprocess, Run, policies};
 use crate::formats::Format;
 use crate::model::ProblemCode;
-use crate::store::catalog::{Location, Mailbox, NamedPolicy, Write};
+use crate::store::catalog::{Action, Location, Mailbox, NamedPolicy, Write};
 
 /// What to archive. A choice that is left out stays as the mailbox has it.
 #[derive(Debug, Clone, Default)]
@@ -52,6 +52,11 @@ impl Archive {
                     None => own_mailbox(write, location, valid_name(name)?)?,
                 };
                 write.add_source(id, location)?;
+                let (mailbox, source) = (write.mailbox(id)?.map(|own| own.name), location.to_string());
+                write.log(
+                    Action::Import,
+                    serde_json::json!({ "mailbox": mailbox, "source": source, "policy": policy }),
+                )?;
                 if !ids.contains(&id) {
                     ids.push(id);
                 }
@@ -101,7 +106,7 @@ impl Archive {
         if let Ok(own) = fs::canonicalize(&self.directory) {
             let is_own = |part| real.starts_with(own.join(part));
             let is_archive =
-                real == own || ["packs", "index", "locks", "status", "sync", "tmp"].into_iter().any(is_own);
+                real == own || ["packs", "index", "locks", "spool", "status", "sync", "tmp"].into_iter().any(is_own);
             ensure!(!is_archive, "{} is the archive itself; choose another with --archive", path.display());
         }
         Ok(Location::Path(real))

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use serde_json::json;
 
 use super::triage::queue_errors;
-use super::{Archive, Run, report};
-use crate::model::{Cause, Control, Failure, RunState};
-use crate::store::catalog::{Gap, Mailbox, Write};
+use super::{Archive, Deletion, Run, report};
+use crate::model::{Cause, Control, Failure, RunState, plural};
+use crate::store::catalog::{Action, Gap, Mailbox, Write};
 
 const LONGEST_NAME: usize = 255;
 
@@ -34,6 +35,7 @@ impl Archive {
             let id = unfinished(mailbox)?.id;
             let failure = Failure::new(Cause::Cancelled, "the run was cancelled before the mailbox was checked");
             write.set_control(id, Control::Cancelled)?;
+            write.log(Action::Run, json!({ "mailbox": name, "cancelled": true }))?;
             write.recount(id)?;
             write.add_gap(id, &Gap { place: "the mailbox".to_owned(), failure })?;
             write.set_verdict(id, RunState::FinalDoneIncomplete)?;
@@ -47,7 +49,9 @@ impl Archive {
         self.change(name, |write, mailbox| {
             let is_taken = write.mailbox_named(new_name)?.is_some_and(|other| other.id != mailbox.id);
             ensure!(!is_taken, "there is a mailbox `{new_name}` already");
+            self.pin_holds(write)?;
             write.rename_mailbox(mailbox.id, new_name)?;
+            write.log(Action::Mailbox, json!({ "mailbox": name, "renamedTo": new_name }))?;
             report::amend(write, mailbox.id)
         })
     }
@@ -67,19 +71,26 @@ impl Archive {
             let is_other = sources.iter().any(|other| other.id != source.id && other.location == location);
             ensure!(!is_other, "{location} is another source of `{name}` already");
             write.move_source(source.id, &location)?;
+            write.log(Action::Mailbox, json!({ "mailbox": name, "relocatedTo": location.to_string() }))?;
             queue_errors(write, mailbox.id)
         })
     }
 
-    /// Deletes a mailbox, and the bytes and words that no other mailbox has.
+    /// Deletes a mailbox, and the bytes and words that no other mailbox has. A hold on any of its items prevents that.
     pub fn remove(&self, name: &str, run: &Run) -> Result<()> {
         let id = self.mailbox(name)?.id;
-        self.writable()?.write(|write| {
-            write.delete_items(id)?;
-            write.delete_mailbox(id)
-        })?;
-        let _ = std::fs::remove_dir_all(self.sync_directory(id));
-        self.run_mailboxes([], run).map(drop)
+        self.erasing(run, |write| {
+            let Deletion { deleted, held, .. } = self.delete_items(write, &write.item_numbers(id, &[])?)?;
+            if !held.is_empty() {
+                let holds = self.holds()?.into_iter().filter(|own| held.iter().any(|item| own.covers(*item)));
+                let names = holds.map(|own| format!("`{}`", own.hold.name)).collect::<Vec<_>>().join(", ");
+                bail!("nothing was removed: `{name}` has {} on hold, by {names}", plural(held.len() as u64, "item"));
+            }
+            write.log(Action::Erase, json!({ "mailbox": name, "reason": "mailbox remove", "items": deleted.len() }))?;
+            write.delete_mailbox(id)?;
+            let _ = std::fs::remove_dir_all(self.sync_directory(id));
+            Ok(())
+        })
     }
 
     /// Changes one mailbox in one transaction, and returns it as it then stands.

@@ -1,6 +1,10 @@
 //! Everything that mailkeep does, as blocking calls on an [`Archive`]. Both front ends are thin layers over it.
 
+mod access;
+mod audit;
 pub mod demo;
+mod erasure;
+mod holds;
 mod import;
 mod mailboxes;
 mod policies;
@@ -20,6 +24,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+pub use access::{AccessAnswer, MailboxAnswer, Relation};
+pub use erasure::{Deletion, Erasure, HeldItem};
+pub use holds::Holding;
 pub use import::Import;
 pub use progress::{Activity, Phase, Progress, Status};
 pub use run::{Reprocess, Reprocessed, Run};

@@ -4,13 +4,14 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::json;
 
 use super::mailboxes::{first_fitting, valid_name};
 use super::{Archive, Import, Run};
 use crate::config::read_text;
 use crate::policy::{Policy, Survey};
 use crate::source::{Found, Source};
-use crate::store::catalog::{Catalog, Location, Mailbox, NamedPolicy, Write};
+use crate::store::catalog::{Action, Catalog, Location, Mailbox, NamedPolicy, Write};
 
 impl Archive {
     pub fn policy(&self, name: &str) -> Result<NamedPolicy> {
@@ -38,7 +39,7 @@ impl Archive {
         self.writable()?.write(|write| {
             let is_same =
                 write.policy(&policy.name)?.is_some_and(|old| rules(&old.text).is_ok_and(|old| old == new_rules));
-            write.put_policy(&policy)?;
+            put(write, &policy)?;
             let affected = if is_same { Vec::new() } else { write.mailboxes_under(&policy.name)? };
             affected.into_iter().map(|(id, name)| write.withdraw_verdict(id).map(|()| name)).collect()
         })
@@ -49,6 +50,7 @@ impl Archive {
         self.writable()?.write(|write| {
             let users: Vec<_> = write.mailboxes_under(name)?.into_iter().map(|(_, mailbox)| mailbox).collect();
             ensure!(users.is_empty(), "the policy `{name}` is in use by {}", users.join(", "));
+            write.log(Action::Policy, json!({ "policy": name, "deleted": true }))?;
             write.delete_policy(name)
         })
     }
@@ -61,6 +63,7 @@ impl Archive {
                 return Ok(());
             }
             write.set_mailbox_policy(mailbox.id, policy)?;
+            write.log(Action::Policy, json!({ "mailbox": mailbox.name, "assigned": policy.unwrap_or("none") }))?;
             write.reopen(mailbox.id)
         })
     }
@@ -121,8 +124,15 @@ pub(super) fn store(write: &Write, policy: &NamedPolicy) -> Result<String> {
     Policy::parse(&policy.text)?;
     let is_free = |name: &str| Ok(write.policy(name)?.is_none_or(|other| other.text == policy.text));
     let name = first_fitting(valid_name(&policy.name)?, is_free)?;
-    write.put_policy(&NamedPolicy { name: name.clone(), text: policy.text.clone() })?;
+    put(write, &NamedPolicy { name: name.clone(), text: policy.text.clone() })?;
     Ok(name)
+}
+
+fn put(write: &Write, policy: &NamedPolicy) -> Result<()> {
+    if write.policy(&policy.name)?.as_ref() != Some(policy) {
+        write.log(Action::Policy, json!({ "policy": policy.name, "text": policy.text }))?;
+    }
+    write.put_policy(policy)
 }
 
 pub(super) fn policy_of(catalog: &Catalog, mailbox: &Mailbox) -> Result<Option<NamedPolicy>> {

@@ -2,11 +2,10 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use strum::VariantArray;
 
 use super::Archive;
 use super::run::Session;
-use crate::model::{ProblemCode, plural};
+use crate::model::plural;
 use crate::query::Query;
 use crate::store::index::{Hits, IndexReader};
 
@@ -45,8 +44,7 @@ impl Archive {
 
     pub fn coverage(&self, query: &Query) -> Result<Coverage> {
         let catalog = self.catalog()?;
-        let hiding = ProblemCode::VARIANTS.iter().filter(|code| code.hides_text()).copied().map(Query::Problem);
-        let unsearchable = Query::And(vec![Query::Or(hiding.collect()), query.scope()]);
+        let unsearchable = Query::And(vec![Query::unreadable(), query.scope()]);
         self.with_index(|index| {
             let count = |query: &Query| index.search(catalog, query).map(|hits| hits.total() as u64);
             let undated = query.undated().as_ref().map_or(Ok(0), count)?;
@@ -67,7 +65,7 @@ impl Archive {
         Session::open_if_free(self)?.map_or(Ok(()), |session| session.close(self.writable()?))
     }
 
-    fn with_index<T>(&self, read: impl FnOnce(&IndexReader) -> Result<T>) -> Result<T> {
+    pub(super) fn with_index<T>(&self, read: impl FnOnce(&IndexReader) -> Result<T>) -> Result<T> {
         let (catalog, mut index) = (self.catalog()?, self.index.borrow_mut());
         index.take_if(|index| index.is_outdated(catalog));
         read(index.get_or_insert_with(|| IndexReader::open(catalog)))

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Archive, report};
 use crate::model::{JobState, Time};
-use crate::store::catalog::{JobDetail, JobFilter, Mailbox, Waiver, Write};
+use crate::store::catalog::{Action, JobDetail, JobFilter, Mailbox, Waiver, Write, user_name};
 
 /// What waiving some jobs, or taking that back, does.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -72,6 +72,15 @@ impl Archive {
         self.writable()?.write(|write| {
             let effect = self.waiver_effect(filter, waiver.is_some())?;
             effect.jobs.iter().try_for_each(|job| write.set_waiver(*job, waiver.as_ref()))?;
+            if !effect.jobs.is_empty() {
+                let action = if waiver.is_some() { Action::Waive } else { Action::Unwaive };
+                let mailboxes: Vec<_> = effect.verdicts.iter().map(|change| &change.mailbox).collect();
+                let reason = waiver.as_ref().map(|own| &own.reason);
+                write.log(
+                    action,
+                    serde_json::json!({ "mailboxes": mailboxes, "jobs": effect.jobs, "reason": reason }),
+                )?;
+            }
             for change in &effect.verdicts {
                 report::amend(write, self.mailbox(&change.mailbox)?.id)?;
             }
@@ -102,10 +111,4 @@ impl Archive {
 pub(super) fn queue_errors(write: &Write, mailbox: i64) -> Result<()> {
     write.unwaived_jobs(mailbox)?.into_iter().try_for_each(|job| write.retry_job(job))?;
     write.reopen(mailbox)
-}
-
-/// The person at the keyboard, also behind `sudo`.
-pub(super) fn user_name() -> String {
-    let named = ["SUDO_USER", "USER", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok());
-    named.unwrap_or_else(|| format!("uid {}", rustix::process::getuid().as_raw()))
 }

@@ -67,6 +67,12 @@ impl Query {
     pub const EVERYTHING: Query = Query::And(Vec::new());
     pub const NOTHING: Query = Query::Or(Vec::new());
 
+    /// The records of which some text could not be read.
+    pub fn unreadable() -> Query {
+        let codes = <ProblemCode as strum::VariantArray>::VARIANTS.iter().filter(|code| code.hides_text());
+        Query::Or(codes.copied().map(Query::Problem).collect())
+    }
+
     /// The records that the query would look through: the query without its demands on text.
     pub fn scope(&self) -> Query {
         let needs_text = |query: &Query| match query {

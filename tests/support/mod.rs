@@ -1,6 +1,8 @@
 //! A scratch directory with an archive in it, driven through the real binary.
 #![allow(dead_code, clippy::unwrap_used)]
 
+pub mod traces;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

@@ -1,5 +1,6 @@
 //! The completeness report: the evidence for a verdict. Every one that was written is kept.
 
+mod erased;
 mod html;
 mod sections;
 
@@ -9,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
+pub(super) use erased::forget_places;
 pub use sections::Section;
 
 use super::Archive;
@@ -39,6 +41,8 @@ pub struct Report {
     pub problems: BTreeMap<String, u64>,
     /// Archived items that no source has any more.
     pub items_gone: u64,
+    /// Items that were archived and then erased. They stay in `done`.
+    pub erased: u64,
     pub ignored: Vec<Ignored>,
     pub warnings: Vec<String>,
 }
@@ -122,6 +126,7 @@ pub(super) fn compose(catalog: &Catalog, id: i64, config: &Config) -> Result<Rep
         errors: errors_of(catalog, &mailbox)?,
         problems: catalog.problem_counts(id)?,
         items_gone: catalog.items_gone(id)?,
+        erased: catalog.erased_count(id)?,
         ignored: ignored.collect(),
         warnings: sources.iter().flat_map(|source| source.notes.warnings.clone()).collect(),
         mailbox,
@@ -134,8 +139,8 @@ pub(super) fn amend(write: &Write, id: i64) -> Result<()> {
         return Ok(());
     };
     let last = stored(write, id, write.report_count(id)?)?;
-    let errors = errors_of(write, &mailbox)?;
-    Report { verdict: mailbox.verdict(), written_at: Time::now(), errors, mailbox, ..last }.store(write, id)
+    let (errors, erased) = (errors_of(write, &mailbox)?, write.erased_count(id)?);
+    Report { verdict: mailbox.verdict(), written_at: Time::now(), errors, erased, mailbox, ..last }.store(write, id)
 }
 
 fn stored(catalog: &Catalog, mailbox: i64, number: u64) -> Result<Report> {

@@ -76,6 +76,7 @@ impl Report {
             ("Waived", counted(mailbox.waived, "ERROR job", "accepted as lost")),
             ("Orphans", counted(mailbox.orphans, "item", "recovered, though no folder lists them")),
             ("Gone", counted(self.items_gone, "item", "archived, and no longer in the source")),
+            ("Erased", counted(self.erased, "item", "archived and then erased; counted as DONE")),
             ("Size", Some(byte_size(mailbox.bytes))),
             ("Threshold", Some(format!("{}% of the selected items may be ERROR", self.completeness_threshold))),
             ("Started", Some(mailbox.started_at.in_zone(zone))),

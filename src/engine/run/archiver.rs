@@ -282,7 +282,7 @@ impl<Q: Queue> Writer<'_, '_, Q> {
     }
 
     fn apply(&mut self, write: &Write, finished: Finished<Q::Task>) -> Result<()> {
-        finished.blobs.iter().try_for_each(|blob| write.put_blob(blob, false))?;
+        finished.blobs.iter().try_for_each(|blob| write.put_blob(blob))?;
         let (items, mut bytes, mut families) = (finished.outcomes.len() as u64, 0, Vec::new());
         for (task, size, outcome) in finished.outcomes {
             let item = self.feed.queue.settle(write, task, outcome.as_ref())?;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::Result;
+use serde_json::json;
 use sha2::{Digest as _, Sha256};
 
 use super::pass::Walked;
@@ -17,7 +18,7 @@ use crate::engine::{Phase, report};
 use crate::model::{Cause, Digest, Failure, RunState, plural};
 use crate::policy::Policy;
 use crate::source::Folder;
-use crate::store::catalog::{Gap, Location, Mailbox, Write};
+use crate::store::catalog::{Action, Gap, Location, Mailbox, Write};
 
 /// A source that changed under the first pass gets one more.
 const PASSES: u32 = 2;
@@ -142,6 +143,8 @@ impl Engine<'_> {
         }
         report.aliases.extend(walks.iter().flat_map(|walked| walked.selector.resolutions()).cloned());
         report.warnings.extend(unmatched.iter().map(|rule| rule.matches_nothing()));
+        let Mailbox { name, run_state, counts, gaps, .. } = &report.mailbox;
+        write.log(Action::Run, json!({ "mailbox": name, "runState": run_state, "counts": counts, "gaps": gaps }))?;
         report.store(write, mailbox.id)
     }
 }

@@ -7,6 +7,7 @@ mod pass;
 mod reprocess;
 mod session;
 mod spider;
+mod sweep;
 mod worker;
 
 use std::collections::VecDeque;
@@ -80,6 +81,7 @@ impl Archive {
     /// Returns once there is outstanding work, or the run is stopped.
     pub fn wait_for_work(&self, run: &Run) -> Result<()> {
         while !run.is_stopped() && self.outstanding()?.is_empty() {
+            self.chain_spool()?;
             std::thread::sleep(std::time::Duration::from_millis(500));
         }
         Ok(())
@@ -103,6 +105,8 @@ impl Archive {
                 }
                 taken_up.push(id);
             }
+            // An erased item that was fetched again has left its bytes in a pack.
+            engine.sweep()?;
             taken_up.into_iter().filter_map(|id| engine.catalog.mailbox(id).transpose()).collect()
         })
     }
@@ -123,18 +127,23 @@ impl Archive {
 impl Engine<'_> {
     /// Does what an interrupted process left undone.
     fn tidy(&mut self) -> Result<()> {
-        if self.catalog.sweeps_owed()? > 0
-            && let Some(session) = Session::open(self.archive, self.run)?
-        {
-            self.run.progress.enter(Phase::Sweeping);
-            session.sweep(self.catalog)?;
-        }
+        self.archive.chain_spool()?;
+        self.sweep()?;
         if self.archive.activities().iter().all(|other| other.pid == std::process::id())
             && self.archive.index_lag()? > 0
         {
             self.session = Session::open(self.archive, self.run)?;
         }
         Ok(())
+    }
+
+    /// Sweeps if anything was deleted. If some bytes have to stay for now, returns why.
+    fn sweep(&mut self) -> Result<Option<String>> {
+        if self.catalog.sweeps_owed()? == 0 || self.run.is_stopped() {
+            return Ok(None);
+        }
+        let session = self.session.take().map_or_else(|| Session::open(self.archive, self.run), |own| Ok(Some(own)))?;
+        session.map_or(Ok(None), |session| session.sweep(self.archive, self.run))
     }
 
     fn wait_for(&mut self, id: i64) -> Result<Option<Turn>> {

@@ -67,6 +67,9 @@ impl Engine<'_> {
     ) -> Result<Option<Vec<Walked<'a>>>> {
         let run = self.run;
         let sources = self.catalog.write(|write| {
+            if rows.iter().any(|row| row.is_walked) {
+                self.archive.pin_holds(write)?;
+            }
             let begin = |(row, source)| begin_walk(write, mailbox, policy, row, source);
             write
                 .is_current(mailbox)?
@@ -249,7 +252,9 @@ impl Queue for Pass<'_> {
         match (outcome, at) {
             (Ok(extracted), Some(at)) => {
                 let source = self.sources[at.source].row.id;
-                let (item, is_new) = write.put_item(self.mailbox, source, &job, &extracted.family)?;
+                let Some((item, is_new)) = write.put_item(self.mailbox, source, &job, &extracted.family)? else {
+                    return Ok(None);
+                };
                 write.finish_job(&job, item, &extracted.envelope)?;
                 Ok(is_new.then_some(item))
             }

@@ -12,7 +12,7 @@ use crate::formats::{Format, Part};
 use crate::model::{Cause, Draft, Failure, Field, Kind, ProblemCode};
 use crate::source::Fetched;
 use crate::store::blobs::BlobReader;
-use crate::store::catalog::{Catalog, Mailbox, StoredRecord, Write};
+use crate::store::catalog::{Action, Catalog, Mailbox, StoredRecord, Write};
 
 /// What a source says about an item, and its bytes may not.
 const FROM_SOURCE: [Field; 5] = [Field::UnRead, Field::Flagged, Field::Answered, Field::Sent, Field::EntryID];
@@ -68,6 +68,12 @@ impl Engine<'_> {
         let Some(_claim) = self.wait_for(mailbox.id)? else { return Ok(()) };
         let Some(mailbox) = self.catalog.mailbox(mailbox.id)? else { return Ok(()) };
         let items = self.catalog.item_numbers(mailbox.id, problems)?;
+        if !items.is_empty() {
+            self.catalog.write(|write| {
+                self.archive.pin_holds(write)?;
+                write.log(Action::Run, serde_json::json!({ "mailbox": mailbox.name, "reprocessed": items.len() }))
+            })?;
+        }
         self.begin(Phase::Reprocessing, Some(&mailbox));
         self.run.progress.update(|activity| activity.items_left = items.len() as u64);
         let is_finished = self.work(&mailbox, &mut Again { items: items.into_iter(), total }, None, &Stored)?;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Run;
 use crate::engine::{Archive, Phase};
 use crate::store::Turn;
-use crate::store::blobs::{PackWriter, compact};
+use crate::store::blobs::PackWriter;
 use crate::store::catalog::Catalog;
 use crate::store::index::IndexWriter;
 
@@ -63,19 +63,11 @@ impl Session {
         self.turn.should_yield()
     }
 
-    pub fn close(self, catalog: &Catalog) -> Result<()> {
-        self.index.finish(catalog)
+    pub fn commit_index(&mut self, catalog: &Catalog) -> Result<()> {
+        self.index.commit(catalog)
     }
 
-    /// Removes every trace of deleted records, from the index, the packs and the catalog's log.
-    pub fn sweep(mut self, catalog: &Catalog) -> Result<()> {
-        // Cleared only if nothing more was deleted meanwhile.
-        let owed = catalog.sweeps_owed()?;
-        self.index.purge(catalog)?;
-        compact(catalog, &self.packs)?;
-        if catalog.empty_log()? {
-            catalog.write(|write| write.clear_sweeps(owed))?;
-        }
-        self.close(catalog)
+    pub fn close(self, catalog: &Catalog) -> Result<()> {
+        self.index.finish(catalog)
     }
 }

@@ -5,57 +5,60 @@ use std::fs::{self, File};
 
 use anyhow::{Context, Result};
 
-use super::pack::{HEADER, Header, pack_path};
-use super::{Blob, BlobReader, PackWriter, Packer};
+use super::pack::{pack_path, read_block};
+use super::{BlockAddress, PackWriter, Packer};
 use crate::store::catalog::Catalog;
 use crate::store::sync_directory;
 
 /// Safe to interrupt: a pack's file goes only after the catalog points at the new copies.
+/// A pack that cannot be rewritten does not keep the others from it.
 pub fn compact(catalog: &Catalog, packs: &PackWriter) -> Result<()> {
     catalog.write(|write| {
         packs.sync(write)?;
-        write.delete_unneeded_blobs()
+        write.delete_unused_blobs()
     })?;
-    packs.start_new_pack();
-    let mut packer = Packer::new(packs)?;
-    let mut reader = BlobReader::default();
-    for (pack, length) in catalog.packs()? {
+    let due = catalog.packs_with_unused_bytes()?;
+    due.iter().for_each(|pack| packs.leave(*pack));
+    let mut outcome = Ok(());
+    for pack in due {
         let path = pack_path(catalog.archive(), pack);
-        let blobs = catalog.blobs_in(pack)?;
-        let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        if is_fully_used(&file, length, &blobs)? {
-            continue;
+        match copy_blocks(catalog, packs, pack) {
+            Ok(moved) => catalog.write(|write| {
+                packs.sync(write)?;
+                write.replace_pack(pack, &moved)
+            })?,
+            Err(error) => outcome = Err(error.context(format!("cannot rewrite {}", path.display()))),
         }
-        for blob in blobs {
-            packer.add_entry(blob.digest, &reader.entry(catalog, &blob)?, blob.parts)?;
-        }
-        let moved = packer.flush()?;
-        catalog.write(|write| {
-            packs.sync(write)?;
-            moved.iter().try_for_each(|blob| write.put_blob(blob, true))?;
-            write.delete_pack(pack)
-        })?;
-        fs::remove_file(path)?;
+        remove_forgotten_packs(catalog, packs)?;
     }
-    remove_forgotten_packs(catalog)
+    outcome.and(remove_forgotten_packs(catalog, packs))
 }
 
-/// Whether every byte of the pack belongs to one of these blobs.
-fn is_fully_used(file: &File, length: u64, blobs: &[Blob]) -> Result<bool> {
-    let mut used = 0;
-    for block in blobs.chunk_by(|one, other| one.block == other.block) {
-        let header = Header::read(file, block[0].block.offset)?;
-        if block.iter().map(|blob| blob.range.len() as u64).sum::<u64>() != header.unpacked {
-            return Ok(false);
+/// A hole becomes zeros, which take no room once compressed. So no blob moves within its block.
+fn copy_blocks(catalog: &Catalog, packs: &PackWriter, pack: u32) -> Result<Vec<(i64, BlockAddress)>> {
+    let mut blocks = catalog.used_blocks(pack)?;
+    if !blocks.is_empty() {
+        let (file, mut packer) = (File::open(pack_path(catalog.archive(), pack))?, Packer::new(packs)?);
+        for (id, address) in &mut blocks {
+            let holes = catalog.holes(*id)?;
+            *address = if holes.is_empty() {
+                packs.copy(&file, *address)?
+            } else {
+                let mut bytes = read_block(&file, address.offset)?;
+                for hole in holes {
+                    bytes.get_mut(hole).context("a block is too short")?.fill(0);
+                }
+                packer.write_block(&bytes)?
+            };
         }
-        used += HEADER as u64 + header.payload;
     }
-    Ok(used == length && used == file.metadata()?.len())
+    Ok(blocks)
 }
 
-/// An earlier compaction may have been stopped between its commit and the removal.
-fn remove_forgotten_packs(catalog: &Catalog) -> Result<()> {
-    let known: HashSet<_> = catalog.packs()?.into_iter().map(|(pack, _)| pack_path(catalog.archive(), pack)).collect();
+/// Also those of an earlier compaction that was stopped between its commit and the removal.
+fn remove_forgotten_packs(catalog: &Catalog, packs: &PackWriter) -> Result<()> {
+    let known = catalog.packs()?.into_iter().map(|(pack, _)| pack).chain(packs.unsynced());
+    let known: HashSet<_> = known.map(|pack| pack_path(catalog.archive(), pack)).collect();
     let directory = catalog.archive().join("packs");
     for entry in fs::read_dir(&directory)? {
         let path = entry?.path();

@@ -19,6 +19,8 @@ use crate::model::Digest;
 pub struct BlockAddress {
     pub pack: u32,
     pub offset: u64,
+    /// With its header.
+    pub size: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

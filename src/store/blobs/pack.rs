@@ -74,7 +74,12 @@ impl PackWriter {
         let packs = catalog.packs()?;
         create_private_directory(&archive.join("packs"))?;
         let (mut pack, mut length) = packs.last().copied().unwrap_or((1, 0));
-        let mut unknown = pack + u32::from(!packs.is_empty());
+        // A number is never used twice, since readers and backups know a pack by it.
+        let newest = catalog.last_pack()?;
+        if packs.last().is_none_or(|(last, _)| *last < newest) {
+            (pack, length) = (newest + 1, 0);
+        }
+        let mut unknown = newest + 1;
         while fs::remove_file(pack_path(&archive, unknown)).is_ok() {
             unknown += 1;
         }
@@ -91,6 +96,17 @@ impl PackWriter {
     pub fn append(&self, block: &[u8], compressed: Option<&[u8]>) -> io::Result<BlockAddress> {
         let (mark, payload) = compressed.map_or((STORED, block), |frame| (ZSTD, frame));
         let header = [&mark[..], &(payload.len() as u64).to_le_bytes(), &(block.len() as u64).to_le_bytes()].concat();
+        self.write(&header, payload)
+    }
+
+    /// Appends a block of another pack as it is.
+    pub(super) fn copy(&self, from: &File, address: BlockAddress) -> io::Result<BlockAddress> {
+        let mut bytes = vec![0; address.size as usize];
+        from.read_exact_at(&mut bytes, address.offset)?;
+        self.write(&[], &bytes)
+    }
+
+    fn write(&self, header: &[u8], payload: &[u8]) -> io::Result<BlockAddress> {
         let mut state = self.state();
         if state.length >= FULL_PACK {
             state.next_pack();
@@ -99,10 +115,11 @@ impl PackWriter {
             Some(file) => file.clone(),
             None => Arc::new(open_private_file(&pack_path(&self.archive, state.pack))?),
         };
-        let address = BlockAddress { pack: state.pack, offset: state.length };
-        file.write_all_at(&header, address.offset)?;
-        file.write_all_at(payload, address.offset + HEADER as u64)?;
-        state.length += (HEADER + payload.len()) as u64;
+        let address =
+            BlockAddress { pack: state.pack, offset: state.length, size: (header.len() + payload.len()) as u64 };
+        file.write_all_at(header, address.offset)?;
+        file.write_all_at(payload, address.offset + header.len() as u64)?;
+        state.length += address.size;
         state.unsynced.retain(|(pack, ..)| *pack != address.pack);
         let written = (address.pack, state.length, file.clone());
         state.unsynced.push(written);
@@ -123,12 +140,16 @@ impl PackWriter {
         Ok(())
     }
 
-    /// Leaves the current pack behind, so that it can be rewritten.
-    pub(super) fn start_new_pack(&self) {
+    /// Appends nothing more to this pack, so that it can be rewritten.
+    pub(super) fn leave(&self, pack: u32) {
         let mut state = self.state();
-        if state.length > 0 {
+        if state.pack == pack {
             state.next_pack();
         }
+    }
+
+    pub(super) fn unsynced(&self) -> Vec<u32> {
+        self.state().unsynced.iter().map(|(pack, ..)| *pack).collect()
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -44,7 +44,7 @@ impl Packer<'_> {
         self.add_entry(digest, &recipe, parts)
     }
 
-    pub(super) fn add_entry(&mut self, digest: Digest, entry: &[u8], parts: Vec<Digest>) -> io::Result<()> {
+    fn add_entry(&mut self, digest: Digest, entry: &[u8], parts: Vec<Digest>) -> io::Result<()> {
         if entry.len() >= ALONE {
             let block = self.write_block(entry)?;
             self.written.push(Blob { digest, block, range: 0..entry.len(), parts });
@@ -74,7 +74,7 @@ impl Packer<'_> {
         Ok(())
     }
 
-    fn write_block(&mut self, bytes: &[u8]) -> io::Result<BlockAddress> {
+    pub(super) fn write_block(&mut self, bytes: &[u8]) -> io::Result<BlockAddress> {
         self.frame.clear();
         self.frame.shrink_to(2 * FULL_BLOCK);
         self.frame.reserve(zstd::zstd_safe::compress_bound(bytes.len()));

@@ -1,20 +1,31 @@
-//! Where each blob lies in the packs.
-
-use std::collections::HashSet;
+//! Where each blob lies in the packs, and how many records and recipes use it.
 
 use anyhow::Result;
 use rusqlite::Row;
+use rustc_hash::FxHashMap;
 
 use super::{Catalog, Write};
 use crate::model::Digest;
 use crate::store::blobs::{Blob, BlockAddress};
 
-const SELECT: &str = "SELECT sha256, pack, block, start, length, parts FROM blobs";
+const SELECT: &str = "
+    SELECT sha256, pack, k.start, size, b.start, length, parts FROM blobs b CROSS JOIN blocks k ON k.id = b.block";
 
 fn blob(row: &Row) -> rusqlite::Result<Blob> {
-    let (digest, pack, offset, start, length, parts): (_, _, _, usize, usize, Option<Vec<u8>>) = row.try_into()?;
-    let parts = parts.unwrap_or_default().as_chunks().0.iter().copied().map(Digest).collect();
-    Ok(Blob { digest, block: BlockAddress { pack, offset }, range: start..start + length, parts })
+    let (digest, pack, offset, size, start, length, parts): (_, _, _, _, usize, usize, _) = row.try_into()?;
+    Ok(Blob { digest, block: BlockAddress { pack, offset, size }, range: start..start + length, parts: digests(parts) })
+}
+
+fn digests(joined: Option<Vec<u8>>) -> Vec<Digest> {
+    joined.unwrap_or_default().as_chunks().0.iter().copied().map(Digest).collect()
+}
+
+/// Changes to the counts of uses, applied once at the commit. Those of a blob with one use cancel out before that.
+#[derive(Default)]
+pub(super) struct Uses {
+    of_blobs: FxHashMap<Digest, i64>,
+    of_blocks: FxHashMap<i64, i64>,
+    last_block: Option<(BlockAddress, i64)>,
 }
 
 impl Catalog {
@@ -26,14 +37,9 @@ impl Catalog {
         self.one(&format!("{SELECT} WHERE sha256 = ?"), [digest], blob)
     }
 
-    /// A pack's blobs, in the order in which they lie.
+    /// A pack's blobs, in the order in which they lie. It reads the rows of all blobs.
     pub fn blobs_in(&self, pack: u32) -> Result<Vec<Blob>> {
-        self.all(&format!("{SELECT} WHERE pack = ? ORDER BY block, start"), [pack], blob)
-    }
-
-    /// Each pack's number and committed length.
-    pub fn packs(&self) -> Result<Vec<(u32, u64)>> {
-        self.all("SELECT id, length FROM packs ORDER BY id", [], |row| row.try_into())
+        self.all(&format!("{SELECT} WHERE pack = ? ORDER BY k.start, b.start"), [pack], blob)
     }
 
     /// How many deletions may still have their bytes in the packs.
@@ -43,24 +49,52 @@ impl Catalog {
 }
 
 impl Write<'_> {
-    /// Adds a blob, or points it at a new copy. Its pack must be synced before the commit.
-    pub fn put_blob(&self, Blob { digest, block, range, parts }: &Blob, is_move: bool) -> Result<()> {
-        let parts = (!parts.is_empty()).then(|| parts.iter().flat_map(|part| part.0).collect::<Vec<_>>());
-        let statement = match is_move {
-            true => "INSERT OR REPLACE INTO blobs VALUES (?, ?, ?, ?, ?, ?)",
-            false => "INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?, ?, ?)",
-        };
-        self.run(statement, (digest, block.pack, block.offset, range.start, range.len(), parts)).map(drop)
+    /// Adds a blob. Its pack must be synced before the commit.
+    pub fn put_blob(&self, Blob { digest, block, range, parts }: &Blob) -> Result<()> {
+        let block = self.block_id(*block)?;
+        let joined = (!parts.is_empty()).then(|| parts.iter().flat_map(|part| part.0).collect::<Vec<_>>());
+        let statement = "INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?, ?, 1)";
+        if self.run(statement, (digest, block, range.start, range.len(), joined))? == 0 {
+            return self.add_hole(block, range.start, range.len());
+        }
+        *self.uses.borrow_mut().of_blocks.entry(block).or_default() += 1;
+        self.tally_uses([*digest], -1);
+        self.tally_uses(parts.iter().copied(), 1);
+        Ok(())
     }
 
-    /// Returns whether the pack is new.
-    pub fn put_pack(&self, pack: u32, length: u64) -> Result<bool> {
-        let is_known = self.run("UPDATE packs SET length = ?2 WHERE id = ?1", (pack, length))? > 0;
-        Ok(!is_known && self.run("INSERT INTO packs VALUES (?, ?)", (pack, length))? > 0)
+    fn block_id(&self, address: BlockAddress) -> Result<i64> {
+        if let Some((_, id)) = self.uses.borrow().last_block.filter(|(last, _)| *last == address) {
+            return Ok(id);
+        }
+        let statement = "
+            INSERT INTO blocks (pack, start, size) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET size = size RETURNING id";
+        let id = self.value(statement, (address.pack, address.offset, address.size))?;
+        self.uses.borrow_mut().last_block = Some((address, id));
+        Ok(id)
     }
 
-    pub fn delete_pack(&self, pack: u32) -> Result<()> {
-        self.run("DELETE FROM packs WHERE id = ?", [pack]).map(drop)
+    fn add_hole(&self, block: i64, start: usize, length: usize) -> Result<()> {
+        self.run("INSERT OR IGNORE INTO holes VALUES (?, ?, ?)", (block, start, length)).map(drop)
+    }
+
+    /// Notes that something began (`+1`) or ceased (`-1`) to use these blobs.
+    pub(super) fn tally_uses(&self, digests: impl IntoIterator<Item = Digest>, sign: i64) {
+        let mut uses = self.uses.borrow_mut();
+        digests.into_iter().for_each(|digest| *uses.of_blobs.entry(digest).or_default() += sign);
+    }
+
+    pub(super) fn apply_uses(&self) -> Result<()> {
+        let Uses { of_blobs, of_blocks, .. } = self.uses.take();
+        let mut changed: Vec<_> = of_blobs.into_iter().filter(|(_, change)| *change != 0).collect();
+        changed.sort_unstable();
+        for (digest, change) in changed {
+            self.run("UPDATE blobs SET uses = uses + ? WHERE sha256 = ?", (change, digest))?;
+        }
+        for (block, change) in of_blocks {
+            self.run("UPDATE blocks SET blobs = blobs + ? WHERE id = ?", (change, block))?;
+        }
+        Ok(())
     }
 
     pub(super) fn owe_sweep(&self) -> Result<()> {
@@ -71,28 +105,20 @@ impl Write<'_> {
         self.run("UPDATE counters SET value = value - ? WHERE name = 'sweep_owed'", [done]).map(drop)
     }
 
-    /// Forgets every blob that no record needs, directly or through a recipe.
-    pub fn delete_unneeded_blobs(&self) -> Result<()> {
-        let mut needed = HashSet::new();
-        let query = "SELECT iif(deflated_start IS NULL, sha256, NULL), text_sha256 FROM records";
-        self.each(query, [], |row| {
-            needed.extend([row.get::<_, Option<Digest>>(0)?, row.get(1)?].into_iter().flatten());
-            Ok(())
-        })?;
-        let recipes = self.all(&format!("{SELECT} WHERE parts IS NOT NULL"), [], blob)?;
-        let mut known = 0;
-        while known != needed.len() {
-            known = needed.len();
-            for recipe in &recipes {
-                if needed.contains(&recipe.digest) {
-                    needed.extend(&recipe.parts);
-                }
+    /// Turns every blob that nothing uses into a hole in its block.
+    pub fn delete_unused_blobs(&self) -> Result<()> {
+        let statement = "DELETE FROM blobs WHERE uses = 0 RETURNING block, start, length, parts";
+        loop {
+            self.apply_uses()?;
+            let deleted = self.all(statement, [], |row| row.try_into())?;
+            if deleted.is_empty() {
+                return Ok(());
+            }
+            for (block, start, length, parts) in deleted {
+                self.add_hole(block, start, length)?;
+                *self.uses.borrow_mut().of_blocks.entry(block).or_default() -= 1;
+                self.tally_uses(digests(parts), -1);
             }
         }
-        let stored: Vec<Digest> = self.all("SELECT sha256 FROM blobs", [], |row| row.get(0))?;
-        for digest in stored.into_iter().filter(|digest| !needed.contains(digest)) {
-            self.run("DELETE FROM blobs WHERE sha256 = ?", [digest])?;
-        }
-        Ok(())
     }
 }

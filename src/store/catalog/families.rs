@@ -1,5 +1,7 @@
 //! Writing items: their identity, their records and their folders.
 
+use std::ops::RangeInclusive;
+
 use anyhow::Result;
 use rusqlite::params;
 
@@ -12,12 +14,18 @@ impl Write<'_> {
     ///
     /// The n-th identical copy within a source is the n-th item with that content. So a copy that
     /// only moved, or that another source of the mailbox has too, adds nothing.
-    pub fn put_item(&self, mailbox: &Mailbox, source: i64, job: &Job, family: &[Draft]) -> Result<(u64, bool)> {
+    /// Bytes that were erased from the mailbox give `None`, and the job is finished.
+    pub fn put_item(&self, mailbox: &Mailbox, source: i64, job: &Job, family: &[Draft]) -> Result<Option<(u64, bool)>> {
         let digest = family[0].digest;
         let mut ordinal = self.next_ordinal.borrow().get(&(source, digest)).copied().unwrap_or(0);
+        let mut is_barred = false;
         let (item, is_new) = loop {
             match self.find_item(mailbox, digest, ordinal)? {
-                Err(free_key) => break (self.add_family(free_key, mailbox.id, ordinal, family)?, true),
+                Err(free_key) => match self.erased_in(free_key, source)? {
+                    Some(true) => (ordinal, is_barred) = (ordinal + 1, true),
+                    None if !is_barred => break (self.add_family(free_key, mailbox.id, ordinal, family)?, true),
+                    _ => return self.finish_barred_job(job, free_key).map(|()| None),
+                },
                 Ok(item) if self.is_held(item, source)? => ordinal += 1,
                 Ok(item) => {
                     self.release_old_places(item, source)?;
@@ -25,7 +33,7 @@ impl Write<'_> {
                 }
             }
         };
-        if ordinal > 0 {
+        if ordinal > 0 && !is_barred {
             self.next_ordinal.borrow_mut().insert((source, digest), ordinal + 1);
         }
         let labels = job.labels.iter().map(|path| self.label(source, path)).collect::<Result<Vec<_>>>()?;
@@ -35,7 +43,7 @@ impl Write<'_> {
             let added = self.run("INSERT OR IGNORE INTO filings VALUES (?, ?, ?)", (item, folder, rank))?;
             self.tally_filing(folder, added as i64);
         }
-        Ok((item, is_new))
+        Ok(Some((item, is_new)))
     }
 
     /// The item's number, or else the key that it would get.
@@ -80,6 +88,7 @@ impl Write<'_> {
         self.run("INSERT INTO items VALUES (?, ?, ?, ?, ?)", (item, last, key, mailbox, ordinal))?;
         for (draft, id) in family.iter().zip(item..) {
             let deflated = draft.deflated_in_parent.as_ref();
+            self.tally_uses(deflated.is_none().then_some(draft.digest).into_iter().chain(draft.text_digest), 1);
             self.run(
                 "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 params![
@@ -111,27 +120,17 @@ impl Write<'_> {
         let new = self.add_family(key, mailbox, ordinal, family)?;
         self.run("UPDATE jobs SET item = ? WHERE item = ?", [new, item])?;
         self.run("UPDATE filings SET item = ? WHERE item = ?", [new, item])?;
+        self.move_pins(item, new)?;
         Ok(new)
     }
 
-    /// Deletes a mailbox's items. Their bytes and words go with the sweep that this makes due.
-    pub fn delete_items(&self, mailbox: i64) -> Result<()> {
-        let query = "SELECT id, last FROM items WHERE mailbox = ? ORDER BY id";
-        let mut ranges: Vec<(u64, u64)> = self.all(query, [mailbox], |row| row.try_into())?;
-        ranges.dedup_by(|next, range| {
-            let adjoins = range.1 + 1 == next.0;
-            range.1 = if adjoins { next.1 } else { range.1 };
-            adjoins
-        });
-        for (first, last) in ranges {
-            self.drop_records(first, last)?;
-            self.run("DELETE FROM filings WHERE item BETWEEN ? AND ?", [first, last])?;
-            self.run("DELETE FROM items WHERE id BETWEEN ? AND ?", [first, last])?;
-        }
-        self.owe_sweep()
-    }
-
-    fn drop_records(&self, first: u64, last: u64) -> Result<()> {
+    pub(super) fn drop_records(&self, first: u64, last: u64) -> Result<()> {
+        let query =
+            "SELECT iif(deflated_start IS NULL, sha256, NULL), text_sha256 FROM records WHERE id BETWEEN ? AND ?";
+        self.each(query, [first, last], |row| {
+            self.tally_uses([row.get::<_, Option<Digest>>(0)?, row.get(1)?].into_iter().flatten(), -1);
+            Ok(())
+        })?;
         self.run("DELETE FROM records WHERE id BETWEEN ? AND ?", [first, last])?;
         if self.run(
             "UPDATE dropped SET last = ?2 WHERE first = (SELECT max(first) FROM dropped) AND last = ?1 - 1",
@@ -143,8 +142,9 @@ impl Write<'_> {
         Ok(())
     }
 
-    /// The index no longer holds any dropped record.
-    pub fn clear_dropped(&self) -> Result<()> {
-        self.run("DELETE FROM dropped", []).map(drop)
+    /// The index no longer holds these dropped records.
+    pub fn clear_dropped(&self, ranges: &[RangeInclusive<u64>]) -> Result<()> {
+        let statement = "DELETE FROM dropped WHERE first = ? AND last = ?";
+        ranges.iter().try_for_each(|range| self.run(statement, [range.start(), range.end()]).map(drop))
     }
 }

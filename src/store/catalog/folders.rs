@@ -199,7 +199,7 @@ impl Write<'_> {
         self.run(statement, [mailbox])?;
         let statement = "
             UPDATE mailboxes SET repeats = (
-                SELECT count(item) - count(DISTINCT item)
+                SELECT count(coalesce(item, -erased)) - count(DISTINCT coalesce(item, -erased))
                 FROM sources s JOIN folders f ON f.source = s.id JOIN jobs j ON j.folder = f.id
                 WHERE s.mailbox = ?1 AND NOT is_gone AND NOT is_orphan
             ) WHERE id = ?1 AND (SELECT count(*) FROM sources WHERE mailbox = ?1) > 1";

@@ -76,11 +76,19 @@ CREATE TABLE jobs (
     labels    TEXT,
     attempts  INTEGER NOT NULL DEFAULT 0,
     item      INTEGER REFERENCES items,
+    -- In place of `item` once that is erased. The job stays DONE, and `key` becomes a digest.
+    erased    INTEGER REFERENCES erased,
     envelope  BLOB
 ) STRICT;
 CREATE UNIQUE INDEX jobs_by_place ON jobs (folder, key) WHERE NOT is_gone;
 CREATE INDEX jobs_to_do ON jobs (mailbox) WHERE state = 'TODO';
 CREATE INDEX jobs_by_item ON jobs (item) WHERE item IS NOT NULL;
+CREATE INDEX jobs_erased ON jobs (erased) WHERE erased IS NOT NULL;
+
+-- The keys of the items that `erase` has barred from coming back.
+CREATE TABLE erased (
+    key INTEGER PRIMARY KEY
+) STRICT;
 
 CREATE TABLE errors (
     job       INTEGER PRIMARY KEY REFERENCES jobs,
@@ -149,22 +157,70 @@ CREATE TABLE reports (
 ) STRICT;
 CREATE INDEX reports_by_mailbox ON reports (mailbox);
 
+CREATE TABLE holds (
+    id    INTEGER PRIMARY KEY,
+    name  TEXT NOT NULL UNIQUE,
+    query TEXT NOT NULL,
+    user  TEXT NOT NULL,
+    since INTEGER NOT NULL
+) STRICT;
+
+-- The items that a hold has matched at some time.
+CREATE TABLE pins (
+    hold INTEGER NOT NULL REFERENCES holds,
+    item INTEGER NOT NULL REFERENCES items,
+    PRIMARY KEY (hold, item)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE audit (
+    number  INTEGER PRIMARY KEY AUTOINCREMENT,
+    at      INTEGER NOT NULL,
+    user    TEXT NOT NULL,
+    action  TEXT NOT NULL,
+    -- JSON. An erasure may set it and the salt to NULL.
+    details TEXT,
+    salt    TEXT,
+    digest  TEXT NOT NULL UNIQUE,
+    hash    TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE packs (
-    id     INTEGER PRIMARY KEY,
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
     -- How much of the file is synced and accounted for.
     length INTEGER NOT NULL
 ) STRICT;
 
+CREATE TABLE blocks (
+    id    INTEGER PRIMARY KEY,
+    pack  INTEGER NOT NULL REFERENCES packs,
+    -- Where it lies in the pack, with its header.
+    start INTEGER NOT NULL,
+    size  INTEGER NOT NULL,
+    -- How many blobs it holds.
+    blobs INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (pack, start)
+) STRICT;
+
+-- Ranges of unpacked blocks that still have the bytes of deleted blobs.
+CREATE TABLE holes (
+    block  INTEGER NOT NULL REFERENCES blocks,
+    start  INTEGER NOT NULL,
+    length INTEGER NOT NULL,
+    PRIMARY KEY (block, start, length)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE blobs (
     sha256 BLOB PRIMARY KEY,
-    pack   INTEGER NOT NULL REFERENCES packs,
-    -- Where the block starts in the pack, and where the blob lies in the unpacked block.
-    block  INTEGER NOT NULL,
+    block  INTEGER NOT NULL REFERENCES blocks,
+    -- Where it lies in the unpacked block.
     start  INTEGER NOT NULL,
     length INTEGER NOT NULL,
     -- Set for a recipe: the digests of the blobs that it refers to.
-    parts  BLOB
+    parts  BLOB,
+    -- How often records (as bytes or as text) and recipes refer to it.
+    uses   INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX blobs_unused ON blobs (sha256) WHERE uses = 0;
 
 CREATE TABLE counters (
     name  TEXT PRIMARY KEY,

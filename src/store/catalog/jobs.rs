@@ -28,7 +28,11 @@ fn job(row: &Row) -> rusqlite::Result<Job> {
 
 impl Catalog {
     pub fn job_at(&self, folder: i64, key: &str) -> Result<Option<Job>> {
-        self.one(&format!("{SELECT} WHERE folder = ? AND key = ? AND NOT is_gone"), (folder, key), job)
+        let query = format!("{SELECT} WHERE folder = ? AND key = ? AND NOT is_gone");
+        match self.one(&query, (folder, key), job)? {
+            None => self.one(&query, (folder, super::erased_key(key)), job),
+            found => Ok(found),
+        }
     }
 
     pub(super) fn job(&self, id: i64) -> Result<Option<Job>> {

@@ -1,18 +1,24 @@
 //! The catalog, the archive's system of record. All SQL lives below here.
 
+mod audit;
 mod blobs;
 mod columns;
+mod deletion;
 mod errors;
 mod families;
 mod folders;
+mod holds;
 mod jobs;
 mod mailboxes;
+mod packs;
 mod policies;
 mod records;
 mod reports;
+mod unsearched;
 mod watching;
+mod wiping;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -22,13 +28,18 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
 
+pub use audit::{Action, AuditEntry, AuditFilter, ChainCheck, user_name};
+pub use deletion::{ERASED, InnerStore, erased_key};
 pub use errors::{Gap, JobDetail, JobFilter, Waiver};
 pub use folders::{FolderRow, Location, SourceNotes, SourceRow};
+pub use holds::LegalHold;
 pub use jobs::Job;
 pub use mailboxes::Mailbox;
 pub use policies::NamedPolicy;
 pub use records::StoredRecord;
+pub use unsearched::Unsearched;
 
+use self::blobs::Uses;
 use self::folders::Tally;
 use super::{Turn, create_private_directory, open_private_file, sync_directory};
 use crate::model::{Digest, Time};
@@ -82,13 +93,14 @@ impl Catalog {
 
     fn connect(archive: &Path) -> Result<Catalog> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let sql = Connection::open_with_flags(archive.join(FILE), flags)?;
+        let sql = Connection::open_with_flags_and_vfs(archive.join(FILE), flags, wiping::name())?;
         sql.busy_timeout(Duration::from_secs(60))?;
         sql.set_prepared_statement_cache_capacity(64);
         sql.execute_batch(
             "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = OFF;
              PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 8000;",
         )?;
+        sql.pragma_update(None, "max_page_count", wiping::MOST_PAGES)?;
         let catalog = Catalog { sql, archive: archive.to_owned() };
         if catalog.format()? < MIGRATIONS.len() {
             let _turn = Turn::take(archive, "catalog", &AtomicBool::new(false))?;
@@ -140,7 +152,15 @@ impl Catalog {
         let turn = Turn::take(&self.archive, "catalog", &AtomicBool::new(false))?.context("no turn to write")?;
         self.sql.execute_batch("BEGIN IMMEDIATE")?;
         let last_record = self.last_record()?.into();
-        Ok(Write { catalog: self, turn, tally: RefCell::default(), last_record, next_ordinal: RefCell::default() })
+        Ok(Write {
+            catalog: self,
+            turn,
+            tally: RefCell::default(),
+            uses: RefCell::default(),
+            spool_files: OnceCell::new(),
+            last_record,
+            next_ordinal: RefCell::default(),
+        })
     }
 
     pub fn write<T>(&self, change: impl FnOnce(&Write) -> Result<T>) -> Result<T> {
@@ -153,7 +173,10 @@ impl Catalog {
     /// Moves the log into the database and empties it, so that deleted rows are in neither.
     /// `false` if a reader kept that from happening.
     pub fn empty_log(&self) -> Result<bool> {
-        Ok(!self.sql.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?)
+        let is_busy: bool = self.sql.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        // Cached pages still have their free space as it was, and would bring it back into the log.
+        self.sql.execute_batch("PRAGMA shrink_memory")?;
+        Ok(!is_busy)
     }
 
     /// The number of the newest record that was ever committed.
@@ -199,6 +222,9 @@ pub struct Write<'a> {
     catalog: &'a Catalog,
     turn: Turn,
     tally: RefCell<Tally>,
+    uses: RefCell<Uses>,
+    /// Set once the spool is chained: the files that go after the commit.
+    spool_files: OnceCell<Vec<PathBuf>>,
     last_record: Cell<u64>,
     /// By source and content: the ordinals below this are taken. It keeps many identical copies from costing their square.
     next_ordinal: RefCell<HashMap<(i64, Digest), u64>>,
@@ -216,11 +242,14 @@ impl Write<'_> {
 
     pub fn commit(self) -> Result<()> {
         self.apply_tally()?;
+        self.apply_uses()?;
         self.run(
             "UPDATE counters SET value = ?1 WHERE name = 'last_record' AND value <> ?1",
             [self.last_record.get()],
         )?;
-        self.sql.execute_batch("COMMIT").context("cannot write to the catalog")
+        self.sql.execute_batch("COMMIT").context("cannot write to the catalog")?;
+        self.remove_spool_files();
+        Ok(())
     }
 
     fn run(&self, statement: &str, params: impl Params) -> Result<usize> {

@@ -147,7 +147,7 @@ impl Catalog {
 
     /// The ranges of deleted records that the index may still hold.
     pub fn dropped(&self) -> Result<Vec<RangeInclusive<u64>>> {
-        self.all("SELECT first, last FROM dropped", [], |row| Ok(row.get(0)?..=row.get(1)?))
+        self.all("SELECT first, last FROM dropped ORDER BY first", [], |row| Ok(row.get(0)?..=row.get(1)?))
     }
 
     pub fn records_after(&self, number: u64) -> Result<u64> {

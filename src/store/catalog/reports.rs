@@ -17,6 +17,13 @@ impl Catalog {
 }
 
 impl Write<'_> {
+    /// Only an erasure changes a report that was written.
+    pub fn replace_report(&self, mailbox: i64, number: u64, json: &str) -> Result<()> {
+        let statement = "
+            UPDATE reports SET json = ? WHERE id = (SELECT id FROM reports WHERE mailbox = ? ORDER BY id LIMIT 1 OFFSET ? - 1)";
+        self.run(statement, (json, mailbox, number)).map(drop)
+    }
+
     pub fn add_report(&self, mailbox: i64, json: &str) -> Result<()> {
         self.run("INSERT INTO reports (mailbox, json) VALUES (?, ?)", (mailbox, json)).map(drop)
     }

@@ -6,6 +6,7 @@ use tantivy::query::{EnableScoring, PhrasePrefixQuery, PhraseQuery};
 use tantivy::schema::{self, IndexRecordOption};
 use tantivy::{InvertedIndexReader, SegmentReader, Term};
 
+use super::purge::is_among;
 use super::schema::{Mark, SCHEMA, mark};
 use crate::formats::Format;
 use crate::model::{Field, FieldType, FolderPath, Role, fold_name};
@@ -18,14 +19,17 @@ pub fn matches(segments: &[SegmentReader], catalog: &Catalog, query: &Query) -> 
     for (segment, set) in segments.iter().zip(&mut sets) {
         if segment.has_deletes() || !dropped.is_empty() {
             let numbers = segment.fast_fields().u64("number")?;
-            let is_dropped =
-                |doc| numbers.first(doc).is_some_and(|own| dropped.iter().any(|range| range.contains(&own)));
+            let is_dropped = |doc| numbers.first(doc).is_some_and(|own| is_among(own, &dropped));
             let dead: Vec<_> =
                 set.ones().filter(|&doc| segment.is_deleted(doc as u32) || is_dropped(doc as u32)).collect();
             dead.into_iter().for_each(|doc| set.remove(doc));
         }
     }
     Ok(sets)
+}
+
+pub fn of_items(segments: &[SegmentReader], catalog: &Catalog, items: &FixedBitSet) -> Result<Vec<FixedBitSet>> {
+    Matcher { segments, catalog }.of_items(items)
 }
 
 struct Matcher<'a> {

@@ -4,7 +4,9 @@ mod document;
 mod hits;
 mod inverter;
 mod matching;
+mod purge;
 mod schema;
+mod subset;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -15,6 +17,8 @@ use tantivy::{Index, SegmentReader};
 
 pub use document::{Document, Hold};
 pub use hits::{Hits, Order, SortKey};
+pub use purge::purge;
+pub use subset::Subset;
 pub use writer::IndexWriter;
 
 use self::schema::SCHEMA;
@@ -56,6 +60,11 @@ impl IndexReader {
     /// Whether a writer has committed since this was opened.
     pub fn is_outdated(&self, catalog: &Catalog) -> bool {
         open(catalog).map(|(_, meta, _)| meta.opstamp) != self.opstamp
+    }
+
+    /// Whether it has caught up with the record of this number.
+    pub fn has(&self, number: u64) -> bool {
+        number <= self.last_record
     }
 
     /// How many records the catalog has that this does not.

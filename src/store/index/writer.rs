@@ -1,15 +1,16 @@
 //! Keeping the index in step with the catalog.
 
 use std::fs;
-use std::ops::Bound;
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, NoMergePolicy};
-use tantivy::query::RangeQuery;
+use tantivy::directory::INDEX_WRITER_LOCK;
+use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
 use tantivy::store::Compressor;
-use tantivy::{Index, IndexSettings, SegmentMeta, SegmentReader, Term};
+use tantivy::{Index, IndexSettings, SegmentMeta, SegmentReader};
 
 use super::inverter::Inverter;
+use super::purge::numbered;
 use super::schema::SCHEMA;
 use super::{Document, index_path, open};
 
@@ -39,9 +40,8 @@ impl IndexWriter {
             Some((index, _, last)) => (index, last),
             None => (create(catalog).context("cannot create the index")?, 0),
         };
-
         let options = IndexWriterOptions::builder().num_worker_threads(1).num_merge_threads(1);
-        let writer = index.writer_with_options(options.build()).context("cannot open the index")?;
+        let writer = open_writer(&index, catalog.archive(), options.build())?;
         writer.set_merge_policy(merge_policy());
         let inverter = Inverter::new(&index, workers.min(MOST_THREADS));
         Ok(IndexWriter { inverter, writer, last_added: last, last_committed: last })
@@ -104,32 +104,14 @@ impl IndexWriter {
         }
         let written = self.inverter.flush();
         self.take_segments(written)?;
-        for range in &dropped {
-            let bound = |number| Bound::Included(Term::from_field_u64(SCHEMA.number, number));
-            self.writer.delete_query(Box::new(RangeQuery::new(bound(*range.start()), bound(*range.end()))))?;
+        if !dropped.is_empty() {
+            self.writer.delete_query(Box::new(numbered(&dropped)))?;
         }
         let mut commit = self.writer.prepare_commit().context("cannot write to the index")?;
         commit.set_payload(&self.last_added.to_string());
         commit.commit().context("cannot write to the index")?;
         self.last_committed = self.last_added;
-        if dropped.is_empty() { Ok(()) } else { catalog.write(|write| write.clear_dropped()) }
-    }
-
-    /// Rewrites the segments that hold deleted records, whose words are otherwise still in their dictionaries.
-    /// No merge may be under way, so this is for a writer that has not committed yet.
-    pub fn purge(&mut self, catalog: &Catalog) -> Result<()> {
-        self.writer.set_merge_policy(Box::new(NoMergePolicy));
-        self.commit(catalog)?;
-        for segment in self.writer.index().searchable_segment_metas()? {
-            if segment.has_deletes() {
-                let id = segment.id();
-                drop(segment);
-                self.writer.merge(&[id]).wait()?;
-            }
-        }
-        self.writer.garbage_collect_files().wait()?;
-        self.writer.set_merge_policy(merge_policy());
-        Ok(())
+        if dropped.is_empty() { Ok(()) } else { catalog.write(|write| write.clear_dropped(&dropped)) }
     }
 
     /// Commits, and lets the merges that are under way finish.
@@ -137,6 +119,20 @@ impl IndexWriter {
         self.commit(catalog)?;
         self.writer.wait_merging_threads().context("cannot write to the index")
     }
+}
+
+/// The engine's turn is what keeps writers apart. The index's own lock can outlast its last holder,
+/// in a child process that was being started then, so each writer gets a new one.
+pub(super) fn open_writer(
+    index: &Index,
+    archive: &Path,
+    options: IndexWriterOptions,
+) -> Result<tantivy::IndexWriter<Document>> {
+    let _ = fs::remove_file(index_path(archive).join(&INDEX_WRITER_LOCK.filepath));
+    let writer = index.writer_with_options(options).context("cannot open the index")?;
+    // What a killed writer left can have the very name that the next commit needs.
+    writer.garbage_collect_files().wait().context("cannot open the index")?;
+    Ok(writer)
 }
 
 fn create(catalog: &Catalog) -> Result<Index> {
