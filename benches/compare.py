@@ -168,8 +168,24 @@ def pst(bench: Bench, mail: Mail) -> None:
     compare(f"Import {what}", runs["import"], "`pffexport`", runs["pffexport"])
 
 
+def nsf(bench: Bench, mail: Mail) -> None:
+    """The same mail as a Notes database and as a PST."""
+    stores = {kind: mail.directory / f"office.{kind}" for kind in ("nsf", "pst")}
+    for kind, store in stores.items():
+        if not store.exists():
+            output([bench.binary.parent / f"examples/make-{kind}", mail.maildir, store])
+    runs = alternate(bench.rounds, {kind: partial(bench.archive, mail, store) for kind, store in stores.items()})
+    rates = {kind: store.stat().st_size / 1e6 / median(runs[kind]) for kind, store in stores.items()}
+    notes = (
+        f"{mail.messages / median(runs['nsf']):,.0f} documents and {rates['nsf']:.0f} MB a second; "
+        f"per MB, {rates['pst'] / rates['nsf']:.2f} times the PST's cost; {peak(runs['nsf'])}"
+    )
+    what = f"Import an NSF of {stores['nsf'].stat().st_size / 1e9:.2f} GB"
+    compare(what, runs["nsf"], "the same mail as a PST", runs["pst"], notes)
+
+
 def main() -> None:
-    parts = ["text", "search", "office", "pst"]
+    parts = ["text", "search", "office", "pst", "nsf"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; default: all")
     parser.add_argument("--messages", type=int, default=50_000, help="for the text profile")
@@ -184,7 +200,7 @@ def main() -> None:
     if not chosen <= set(parts):
         parser.error(f"there is no part {', '.join(chosen - set(parts))}")
     if not args.binary:
-        subprocess.run(["cargo", "build", "--release", "--bins", "--example", "make-pst"], cwd=ROOT, check=True)
+        subprocess.run(["cargo", "build", "--release", "--bins", "--examples"], cwd=ROOT, check=True)
     args.work.mkdir(parents=True, exist_ok=True)
     bench = Bench((args.binary or RELEASE / "mailkeep").resolve(), args.work.resolve(), args.seed, args.rounds)
 
@@ -197,6 +213,8 @@ def main() -> None:
         office(bench, bench.mail("office", args.office_messages))
     if "pst" in chosen:
         pst(bench, bench.mail("office", args.pst_messages))
+    if "nsf" in chosen:
+        nsf(bench, bench.mail("office", args.pst_messages))
 
 
 if __name__ == "__main__":

@@ -106,7 +106,7 @@ pub fn read(format: Format, bytes: &[u8], context: &Context, parts: &mut Parts) 
         Format::Mbox => mbox::read(bytes, parts),
         Format::Msg => outlook::read_msg(bytes, context, parts),
         Format::Tnef => outlook::read_tnef(bytes, context, parts),
-        Format::Nsf => notes::read_nsf(bytes, context, parts),
+        Format::Nsf => notes::read_nsf(bytes),
         Format::Dxl => notes::read_dxl(bytes, context, parts),
         // Its items become a mailbox of their own.
         Format::Pst => Reading::default(),

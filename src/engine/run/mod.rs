@@ -21,7 +21,7 @@ pub(super) use session::Session;
 
 use super::mailboxes::first_fitting;
 use super::{Archive, Phase, Progress};
-use crate::model::{Control, RunState};
+use crate::model::{Control, Problem, ProblemCode, RunState};
 use crate::source::server::Servers;
 use crate::store::Turn;
 use crate::store::catalog::{Catalog, Location, Mailbox, Write};
@@ -171,7 +171,9 @@ impl Engine<'_> {
     /// Gives each store inside a mailbox's items a mailbox of its own. Returns those that are new.
     fn adopt_stores(&self, id: i64) -> Result<Vec<i64>> {
         let mut adopted = Vec::new();
-        for stored in self.catalog.stores_in(id)? {
+        let is_shut = |problem: &Problem| matches!(problem.code, ProblemCode::Encrypted | ProblemCode::Unsupported);
+        // A store that cannot be opened at all says so on its record.
+        for stored in self.catalog.stores_in(id)?.iter().filter(|stored| !stored.record.problems.iter().any(is_shut)) {
             let (record, location) = (&stored.record, Location::Record(stored.record.id.clone()));
             let file = record.name.as_deref().and_then(|name| name.rsplit(['/', '\\']).next()).unwrap_or("store");
             let file: String = file.chars().filter(|letter| !letter.is_control()).take(60).collect();

@@ -80,7 +80,9 @@ impl File<'_> {
         let inflated = match self.compression {
             Compression::None if has_size(&stored) => return (stored, None),
             Compression::Huffman => huffman::decode(&stored).filter(|bytes| has_size(bytes)),
-            Compression::Lz1 => self.size.and_then(|size| cx::inflate_chain(&stored, size as usize)),
+            Compression::Lz1 => {
+                self.size.and_then(|size| cx::inflate_chain(&stored, i32::try_from(size).ok()? as usize))
+            }
             Compression::None | Compression::Unknown => None,
         };
         match (inflated, self.compression) {

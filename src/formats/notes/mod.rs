@@ -23,7 +23,7 @@ pub use store::{Address, Census, Entry, Input, Store};
 
 use self::document::Document;
 use self::dxl::{Export, Root};
-use super::{Body, Context, Part, Parts, Reading, charset};
+use super::{Body, Context, Part, Parts, Reading};
 use crate::model::{Cause, Failure, Limits, Problem, ProblemCode};
 
 const NO_DOCUMENT: &str = "its XML holds no document";
@@ -31,8 +31,7 @@ const NO_DOCUMENT: &str = "its XML holds no document";
 /// One document, or the export of a database, whose documents are then its children.
 pub fn read_dxl(bytes: &[u8], context: &Context, parts: &mut Parts) -> Reading {
     if dxl::root(bytes) == Some(Root::Database) {
-        let xml = charset::decode(bytes, Some(dxl::encoding(bytes).name()), None).text;
-        return read_store(Export::open(Input::Memory(xml.as_bytes()), &limits(context)), context, parts);
+        return read_export(dxl::text(bytes).as_bytes(), context, parts);
     }
     let read = dxl::with_note(bytes, |note, is_whole| {
         let mut reading = Document::new(note, context).read(bytes, parts);
@@ -43,9 +42,12 @@ pub fn read_dxl(bytes: &[u8], context: &Context, parts: &mut Parts) -> Reading {
     read.unwrap_or_else(|| Reading::failed(ProblemCode::Partial, NO_DOCUMENT))
 }
 
-/// A database that is attached or in a container: its documents are its children.
-pub fn read_nsf(bytes: &[u8], context: &Context, parts: &mut Parts) -> Reading {
-    read_store(Database::open(Input::Memory(bytes)), context, parts)
+/// A database that is attached or in a container becomes a mailbox of its own, unless its header rules that out.
+pub fn read_nsf(bytes: &[u8]) -> Reading {
+    Reading {
+        problems: Vec::from_iter(nsf::Header::read(&Input::Memory(bytes)).err().map(problem)),
+        ..Reading::default()
+    }
 }
 
 /// `None` for the export of a database.
@@ -60,20 +62,19 @@ pub fn to_mime(dxl: &[u8], context: &Context) -> Result<Vec<u8>, Problem> {
     message.ok_or_else(|| Problem::new(ProblemCode::Corrupt, NO_DOCUMENT))
 }
 
-fn read_store(opened: Result<impl Store, Failure>, context: &Context, parts: &mut Parts) -> Reading {
-    let store = match opened {
-        Ok(store) => store,
-        Err(failure) => return Reading { problems: vec![problem(failure)], ..Reading::default() },
-    };
-    let _ = store.census().entries.iter().try_for_each(|entry| {
-        let document = store.document(entry.address, &limits(context));
-        parts(document.unwrap_or_else(|failure| Part { problems: vec![problem(failure)], ..Part::default() }))
+fn read_export(xml: &[u8], context: &Context, parts: &mut Parts) -> Reading {
+    let limits = Limits { item_bytes: context.bytes_left, ..Limits::default() };
+    let faults = Export::open(Input::Memory(xml), &limits).map(|export| {
+        let _ = export.census().entries.iter().try_for_each(|entry| {
+            let document = export.document(entry.address, &limits);
+            parts(document.unwrap_or_else(|failure| Part { problems: vec![problem(failure)], ..Part::default() }))
+        });
+        export.census().faults.clone()
     });
-    Reading { problems: store.census().faults.iter().cloned().map(problem).collect(), ..Reading::default() }
-}
-
-fn limits(context: &Context) -> Limits {
-    Limits { item_bytes: context.bytes_left.min(Limits::default().item_bytes), ..Limits::default() }
+    Reading {
+        problems: faults.unwrap_or_else(|failure| vec![failure]).into_iter().map(problem).collect(),
+        ..Reading::default()
+    }
 }
 
 fn problem(failure: Failure) -> Problem {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::formats::charset;
 
 /// Endings that mail programs give to a folder's file or directory.
-const FOLDER_ENDINGS: [&str; 6] = [".mbox", ".mbx", ".sbd", ".imapmbox", ".pst", ".ost"];
+const FOLDER_ENDINGS: [&str; 8] = [".mbox", ".mbx", ".sbd", ".imapmbox", ".pst", ".ost", ".nsf", ".dxl"];
 
 /// A path as text from which `from_key` gets it back, even if it is not UTF-8.
 pub fn to_key(path: &Path) -> String {

@@ -67,16 +67,16 @@ impl<'d> Attachments<'d> {
         Some(())
     }
 
-    /// The content of a MIME part. A file with a problem stays an attachment of its own, so that it keeps that.
+    /// The content of a MIME part. A file that is missing or has a problem is an attachment of its own, which says so.
     pub fn take(&mut self, name: &str) -> Option<Cow<'d, [u8]>> {
+        if !self.by_name.contains_key(&name.to_lowercase()) {
+            let problems = Vec::from_iter(File::default().content().1);
+            self.files.push(Some(Part { name: Some(name.to_owned()), problems, ..Part::default() }));
+        }
         let index = self.index_of_sound(name)?;
         let file = self.files[index].take()?;
         self.placements.extend(file.placement.map(|placement| (file.bytes.len(), placement)));
         Some(file.bytes)
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.by_name.contains_key(&name.to_lowercase())
     }
 
     /// A child of a MIME entity, with its place in the DXL rather than in the entity.

@@ -36,9 +36,8 @@ impl Piece<'_> {
 pub fn assemble(values: &[&[u8]], attachments: &mut Attachments) -> Vec<u8> {
     let mut out = Vec::new();
     for piece in values.iter().filter_map(|value| Piece::parse(value)) {
-        let name = if piece.is_in_file { text(piece.content).trim().to_owned() } else { String::new() };
-        let file = piece.is_in_file.then(|| attachments.take(&name)).flatten();
-        if piece.is_in_file && file.is_none() && attachments.has(&name) {
+        let file = piece.is_in_file.then(|| attachments.take(text(piece.content).trim())).flatten();
+        if piece.is_in_file && file.is_none() {
             continue;
         }
         let boundary = piece.boundary.trim_ascii();

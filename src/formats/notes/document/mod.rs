@@ -44,7 +44,6 @@ impl<'d> Document<'d> {
     pub fn read(&self, file: &[u8], parts: &mut Parts) -> Reading {
         let mut reading = Reading { kind: self.kind, fields: self.fields(), ..Reading::default() };
         let mut attachments = Attachments::of(self.note, file);
-        reading.problems.extend(attachments.losses());
         let mut children = Children::new(parts);
         let mut texts = vec![self.plain_body()];
         for content in self.contents() {
@@ -67,6 +66,7 @@ impl<'d> Document<'d> {
                 }
             }
         }
+        reading.problems.extend(attachments.losses());
         attachments.into_loose().for_each(|part| children.add(part));
         children.describe(&mut reading.fields);
         // A memo's other items are the mail system's own.

@@ -65,9 +65,13 @@ pub fn encoding(bytes: &[u8]) -> &'static Encoding {
     Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or_else(declared).unwrap_or(UTF_8)
 }
 
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    charset::decode(bytes, Some(encoding(bytes).name()), None).text
+}
+
 /// Gives `read` the document in these bytes, and whether its XML is whole.
 pub fn with_note<Outcome>(bytes: &[u8], read: impl FnOnce(&Note, bool) -> Outcome) -> Option<Outcome> {
-    let xml = charset::decode(bytes, Some(encoding(bytes).name()), None).text;
+    let xml = text(bytes);
     let (document, is_whole) = Element::parse(&xml)?;
     Some(read(&read::note(&document), is_whole))
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 /// The rest of a longer tag is taken for text.
 const LONGEST_TAG: u64 = 64 << 10;
+const LONGEST_END: usize = 64;
 
 pub struct Tags<Bytes> {
     bytes: Bytes,
@@ -32,15 +33,17 @@ impl<Bytes: BufRead> Tags<Bytes> {
             if !self.read_to_bracket()? {
                 return Ok(None);
             }
-            let end: &[u8] = match self.tag[..] {
-                [b'!', b'-', b'-', ..] => b"-->",
-                [b'!', b'[', ..] => b"]]>",
-                [b'!', ..] if self.tag.contains(&b'[') => b"]>",
-                [b'!' | b'?', ..] => b">",
+            let is_end: fn(&[u8]) -> bool = match self.tag[..] {
+                [b'!', b'-', b'-', ..] => |text| text.ends_with(b"-->"),
+                [b'!', b'[', ..] => |text| text.ends_with(b"]]>"),
+                [b'!', ..] if self.tag.contains(&b'[') => {
+                    |text| text[..text.len() - 1].trim_ascii_end().ends_with(b"]")
+                }
+                [b'!' | b'?', ..] => continue,
                 _ => return Ok(Some(Tag { range: start..self.at, text: &self.tag })),
             };
-            while !self.tag.ends_with(end) && self.read_to_bracket()? {
-                self.tag.drain(..self.tag.len().saturating_sub(end.len()));
+            while !is_end(&self.tag) && self.read_to_bracket()? {
+                self.tag.drain(..self.tag.len().saturating_sub(LONGEST_END));
             }
         }
     }
