@@ -123,6 +123,10 @@ pub fn likely(head: &[u8]) -> Format {
     if is_pdf_after_junk(head) {
         return Pdf;
     }
+    // A white picture has too few control bytes to be told from text by them.
+    if head.starts_with(b"BM") && matches!(u32_at(head, 14), Some(12..=124)) {
+        return Bmp;
+    }
     if let Some(encoding) = utf16_encoding(head) {
         let text = encoding.decode(head).0;
         if is_text(text.as_bytes()) {
@@ -132,8 +136,7 @@ pub fn likely(head: &[u8]) -> Format {
     if is_text(head) || utf32_order(head).is_some() {
         return of_text(head);
     }
-    let is_bitmap = head.starts_with(b"BM") && matches!(u32_at(head, 14), Some(12..=124));
-    find(LIKELY, head).unwrap_or(if is_bitmap { Bmp } else { Unknown })
+    find(LIKELY, head).unwrap_or(Unknown)
 }
 
 /// Viewers accept a header anywhere in the first kilobyte, and some mailers rely on that.
