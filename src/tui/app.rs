@@ -11,6 +11,7 @@ use super::overlay::Overlay;
 use super::overview::{self, Overview};
 use super::runner::{self, Runner};
 use super::service::{Message, Service, Slot};
+use super::typeahead::Typeahead;
 use super::{Launch, Theme, mail, mailboxes, policies, queue};
 use crate::engine::Archive;
 use crate::model::{ScreenText, byte_size};
@@ -49,6 +50,7 @@ pub struct App {
     pub(super) overlays: Vec<Overlay>,
     /// What was entered at each prompt, oldest first.
     pub(super) history: HashMap<String, Vec<String>>,
+    pub(super) typeahead: Typeahead,
     pub(super) notices: Notices,
     pub(super) effects: Vec<Effect>,
     pub(super) has_mouse: bool,
@@ -72,6 +74,7 @@ impl App {
             policies: Default::default(),
             overlays: Vec::new(),
             history: HashMap::new(),
+            typeahead: Typeahead::default(),
             notices: Notices::default(),
             effects: Vec::new(),
             has_mouse: false,
@@ -104,7 +107,8 @@ impl App {
 
     pub(super) fn receive(&mut self, message: Message) {
         match message {
-            Message::Input(event) => self.handle(event),
+            Message::Input(event) => self.typeahead.events.push_back(event),
+            Message::Alarm => self.notices.fade(),
             Message::Answer(slot, ticket, answer) => {
                 if self.service.accept(slot, ticket) {
                     answer(self);
@@ -114,6 +118,7 @@ impl App {
             Message::HangUp => self.is_over = true,
         }
         self.ask_for_what_is_missing();
+        self.catch_up();
     }
 
     /// Only the screen in view costs anything.

@@ -66,7 +66,10 @@ impl Canvas<'_> {
         for position in row.intersection(self.buffer.area).positions() {
             let cell = &mut self.buffer[position];
             let hit = if cell.bg == Color::Reset { Modifier::empty() } else { Modifier::UNDERLINED | Modifier::BOLD };
-            cell.set_style(Style::reset().patch(look::SELECTED).add_modifier(hit));
+            // Reversed, a bar would read as its opposite.
+            if !cell.symbol().starts_with(|symbol| ('▀'..='▓').contains(&symbol)) {
+                cell.set_style(Style::reset().patch(look::SELECTED).add_modifier(hit));
+            }
         }
     }
 
@@ -87,7 +90,7 @@ impl Canvas<'_> {
 
     /// A note on the lower edge of a pane.
     pub fn footnote(&mut self, pane: Rect, note: &Line) {
-        let bottom = Rect { y: pane.bottom().saturating_sub(1), height: 1, ..pane };
+        let bottom = pane.rows().next_back().unwrap_or_default();
         self.line_right(bottom.inner(Margin::new(1, 0)), &on_border(note));
     }
 }

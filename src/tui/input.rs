@@ -57,7 +57,9 @@ impl App {
         if name == "q" && self.scopes().contains(&Scope::Reading) {
             name = "Esc".to_owned();
         }
-        match self.field().and_then(|(editor, completion)| completion.press(&name, editor)) {
+        // The palette is its list, so they close together.
+        let is_closing = name == "Esc" && self.prompt().is_some_and(|prompt| prompt.is_picker);
+        match self.field().filter(|_| !is_closing).and_then(|(editor, completion)| completion.press(&name, editor)) {
             Some(is_changed) => self.edit(|_| is_changed),
             None => match commands::bound_to(&name, &self.scopes()) {
                 Some(_) if name == "Esc" && self.notices.has_error() => self.notices.clear(),
@@ -72,7 +74,7 @@ impl App {
     }
 
     /// The text field that has the keys.
-    fn field(&mut self) -> Option<(&mut Editor, &mut Completion)> {
+    pub(super) fn field(&mut self) -> Option<(&mut Editor, &mut Completion)> {
         match self.overlays.last_mut() {
             Some(Overlay::Prompt(prompt)) => Some((&mut prompt.editor, &mut prompt.completion)),
             None if self.screen == Screen::Policies => self.policies.field(),

@@ -23,6 +23,7 @@ mod runner;
 mod service;
 mod terminal;
 mod theme;
+mod typeahead;
 mod widgets;
 
 use std::io::{self, IsTerminal};
@@ -35,10 +36,10 @@ use tokio::time::{Instant, sleep_until, timeout_at};
 
 pub use app::App;
 pub use commands::key_list;
+pub use terminal::Terminal;
 pub use theme::Theme;
 
 use service::Message;
-use terminal::Terminal;
 
 /// An answer that comes this soon after its key is in the same frame, so that nothing flickers.
 const PATIENCE: Duration = Duration::from_millis(8);
@@ -80,13 +81,10 @@ async fn serve(app: &mut App, terminal: &mut Terminal) -> Result<()> {
             break;
         }
         app.ask_for_what_is_missing();
-        let fading = app.notices.fades_at();
+        let alarm = app.typeahead.deadline.or(app.notices.fades_at());
         let first = tokio::select! {
             message = app.service.next() => message,
-            _ = sleep_until(fading.map_or_else(Instant::now, Instant::from_std)), if fading.is_some() => {
-                app.notices.clear();
-                continue;
-            }
+            _ = sleep_until(alarm.map_or_else(Instant::now, Instant::from_std)), if alarm.is_some() => Message::Alarm,
             _ = hang_up.recv() => Message::HangUp,
             _ = terminate.recv() => Message::HangUp,
             _ = interrupt.recv() => Message::HangUp,

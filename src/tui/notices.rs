@@ -50,6 +50,12 @@ impl Notices {
         self.fades_at
     }
 
+    pub fn fade(&mut self) {
+        if self.fades_at.is_some_and(|time| time <= Instant::now()) {
+            self.clear();
+        }
+    }
+
     pub fn clear(&mut self) {
         (self.is_shown, self.fades_at) = (false, None);
     }

@@ -24,6 +24,8 @@ pub enum Message {
     Answer(Slot, u64, Answer),
     /// Some process has changed the archive, or got further with a run.
     Changed,
+    /// A notice is due to fade, or a key has waited long enough.
+    Alarm,
     HangUp,
 }
 

@@ -16,6 +16,7 @@ use rustix::process::{Signal, kill_current_process_group};
 use super::app::{App, Effect};
 use super::service::{Message, Sender};
 
+/// The terminal in the workstation's modes, until this is dropped or its thread panics.
 pub struct Terminal {
     /// Its destructor prints when it fails, and printing panics after a hang-up.
     screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
@@ -39,7 +40,7 @@ impl Terminal {
         Ok(terminal)
     }
 
-    pub fn draw(&mut self, app: &mut App) -> io::Result<()> {
+    pub(super) fn draw(&mut self, app: &mut App) -> io::Result<()> {
         for effect in std::mem::take(&mut app.effects) {
             self.carry_out(effect)?;
         }

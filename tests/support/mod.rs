@@ -73,6 +73,11 @@ impl Scratch {
         Scratch(tempfile::tempdir().unwrap())
     }
 
+    /// With a path of the same length everywhere, for what is compared with a snapshot.
+    pub fn of_fixed_length() -> Scratch {
+        Scratch(tempfile::tempdir_in("/tmp").unwrap())
+    }
+
     pub fn path(&self, relative: &str) -> PathBuf {
         self.0.path().join(relative)
     }

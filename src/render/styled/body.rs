@@ -3,7 +3,7 @@
 use html2text::render::RichAnnotation;
 use ratatui::style::Style;
 
-use super::{Line, emphasis, look};
+use super::{Line, inline_css, look};
 use crate::formats::{Body, html};
 use crate::model::ScreenText;
 use crate::render::deadline::Deadline;
@@ -33,7 +33,7 @@ fn quoting(row: &str) -> Style {
 }
 
 fn lay_out(html: &str, width: usize) -> Option<Vec<Line>> {
-    let (html, style_sheet) = emphasis::as_colours(html);
+    let (html, style_sheet) = inline_css::translate(html);
     let config = for_mail(html2text::config::rich(), &html)?.add_agent_css(&style_sheet).ok()?;
     let rows = config.lines_from_read(Deadline::new(&html), width.max(10)).ok()?;
     let mut lines: Vec<Line> = Vec::new();
@@ -62,7 +62,7 @@ fn annotate(style: Style, annotation: &RichAnnotation) -> Style {
         RichAnnotation::Link(_) => style.patch(look::LINK),
         RichAnnotation::Image(_) => style.dim(),
         RichAnnotation::Code => style.patch(look::SPECIAL),
-        RichAnnotation::Colour(colour) => style.patch(emphasis::from_colour(colour)),
+        RichAnnotation::Colour(colour) => style.patch(inline_css::emphasis(colour)),
         _ => style,
     }
 }

@@ -1,7 +1,7 @@
 //! Records as styled text for a terminal.
 
 mod body;
-mod emphasis;
+mod inline_css;
 mod line;
 pub mod look;
 mod record;

@@ -117,6 +117,7 @@ const SEARCH: &[Command] = &[
     command("months", "m", "Narrow to a month, from a histogram", narrowing::months).shown("months"),
     command("senders", "p", "Narrow to one of the top senders", narrowing::senders).shown("senders"),
     command("columns", "c", "Choose the list's columns among all fields", mail::columns::choose).shown("columns"),
+    command("next-hit", "n", "Scroll the preview to its next hit", |app| find::next(app, true)),
     command("unsearchable", "!", "List the records whose text could not be read", narrowing::unsearchable),
 ];
 
@@ -141,6 +142,7 @@ const RECORD: &[Command] = &[
     command("text", "x", "Show the text as indexed, or the body again", |app| reading::toggle(app, View::Text))
         .unless(mail::none),
     command("scroll", "Space", "Scroll the preview by a page", |app| app.mail.preview.pager.step(Step::HalfPages(2))),
+    command("zoom", "z", "Give this pane the whole screen, or share it again", |app| app.mail.is_zoomed ^= true),
     command("copy", "y", "Copy the preview's text", reading::copy).unless(mail::none),
     command("copy-id", "Y", "Copy the record's id", reading::copy_id).unless(mail::none),
 ];
@@ -148,7 +150,7 @@ const RECORD: &[Command] = &[
 #[rustfmt::skip]
 const READING: &[Command] = &[
     command("find", "/", "Find words in this text", find::open).shown("find"),
-    command("next-hit", "n", "Go to the next hit", |app| find::next(app, true)).shown("next hit"),
+    command("next-hit", "n", "Go to the next hit", |app| find::next(app, true)),
     command("previous-hit", "N", "Go to the previous hit", |app| find::next(app, false)),
 ];
 
@@ -191,8 +193,8 @@ const TYPING: &[Command] = &[
 
 #[rustfmt::skip]
 const MENU: &[Command] = &[
-    command("choose", "Enter Space", "Choose the entry", menu::choose).shown("choose"),
-    command("filter", "/", "Filter the entries", menu::filter).shown("filter"),
+    command("choose", "Enter Space", "Choose the entry", menu::choose).shown("choose").unless(menu::none),
+    command("filter", "/", "Filter the entries", menu::filter).shown("filter").unless(menu::none),
     command("close", "Esc q ? Ctrl-c", "Close the menu", menu::close).shown("close"),
     command("repaint", "Ctrl-l", "Draw the whole screen again", |app| app.effects.push(Effect::Repaint)),
 ];

@@ -28,6 +28,8 @@ pub enum Pane {
 #[derive(Default)]
 pub struct Mail {
     pub focus: Pane,
+    /// Whether the pane that has the keys fills the screen.
+    pub is_zoomed: bool,
     pub folders: folders::Folders,
     pub list: listing::Listing,
     pub preview: preview::Preview,
@@ -114,6 +116,7 @@ pub fn back(app: &mut App) {
         _ if mail.preview.view != View::Body => mail.preview.view = View::Body,
         _ if mail.preview.opened.is_some() => mail.preview.opened = None,
         Pane::Preview => mail.focus = Pane::List,
+        _ if mail.is_zoomed => mail.is_zoomed = false,
         _ if !mail.text.is_empty() => search::set(app, ""),
         Pane::List => mail.focus = Pane::Folders,
         Pane::Folders => mail.folders.go_to(None),

@@ -10,7 +10,7 @@ use crate::tui::App;
 use crate::tui::overlay::Prompt;
 use crate::tui::widgets::{Candidate, Completion};
 
-const HINT: &str = "words  \"a phrase\"  prefix*  OR  -not  from:  after:2024  Tab lists all";
+const HINT: &str = "word \"a phrase\" prefix* OR -not from: after:2024; Tab lists fields";
 /// A shorter start of a word would match most of the archive.
 const SHORTEST_START: usize = 2;
 
@@ -65,11 +65,13 @@ fn complete(app: &mut App, before: &str) {
     let completion = match word.split_once(':') {
         _ if before.matches('"').count() % 2 == 1 => Completion::default(),
         Some((keyword, typed)) => Completion::among(typed, values(app, &keyword.to_lowercase())),
-        // Unasked, the list would cover the results of most plain words.
-        None if !is_asked => Completion::default(),
         None => {
             let fields = Field::ALL.iter().map(|field| (field.name(), field.help()));
-            let names = KEYWORDS.iter().copied().chain(fields);
+            // Unasked, only the start of a name opens the list, or most plain words would.
+            let is_meant = |name: &str| {
+                is_asked || word.len() > SHORTEST_START && name.to_lowercase().starts_with(&word.to_lowercase())
+            };
+            let names = KEYWORDS.iter().copied().chain(fields).filter(|(name, _)| is_meant(name));
             Completion::among(word, names.map(|(name, help)| Candidate::new(format!("{name}:"), help)))
         }
     };

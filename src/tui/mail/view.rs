@@ -10,19 +10,33 @@ use crate::tui::App;
 use crate::tui::canvas::{Canvas, inset};
 use crate::tui::widgets::{Column, Row, Table, narrowed};
 
-const THREE_COLUMNS: u16 = 150;
+const TWO_COLUMNS: u16 = 150;
+const THREE_COLUMNS: u16 = 196;
+/// Room for text that its sender wrapped at 78 columns.
+const READING_WIDTH: u16 = 82;
 
 pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
-    let [folders, list, preview] = panes(app.mail.focus, area);
+    let [folders, list, preview] = panes(&app.mail, area);
     draw_folders(&mut app.mail, canvas, folders);
     draw_list(app, canvas, list);
     draw_preview(&mut app.mail, canvas, preview);
 }
 
 /// On a narrow screen the pane that has the keys gets the room.
-fn panes(focus: Pane, area: Rect) -> [Rect; 3] {
+fn panes(mail: &Mail, area: Rect) -> [Rect; 3] {
+    let focus = mail.focus;
+    if mail.is_zoomed {
+        return [Pane::Folders, Pane::List, Pane::Preview].map(|pane| if pane == focus { area } else { Rect::ZERO });
+    }
     if area.width >= THREE_COLUMNS {
-        return Layout::horizontal([Length(28), Fill(1), Fill(1)]).areas(area);
+        return Layout::horizontal([Length(32), Fill(1), Fill(1)]).areas(area);
+    }
+    if area.width >= TWO_COLUMNS {
+        let [left, preview] = Layout::horizontal([Fill(1), Length(READING_WIDTH)]).areas(area);
+        let most = area.height / if focus == Pane::Folders { 2 } else { 4 };
+        let height = (mail.folders.length() + 2).clamp(3, most.max(3).into()) as u16;
+        let [folders, list] = Layout::vertical([Length(height), Fill(1)]).areas(left);
+        return [folders, list, preview];
     }
     let list_height = match focus {
         Pane::Preview if area.height < 36 => 0,
@@ -142,9 +156,9 @@ fn draw_preview(mail: &mut Mail, canvas: &mut Canvas, area: Rect) {
             let hits = preview.pager.hits.len() as u64;
             let notes =
                 [page.note.clone(), if hits > 0 { format!("hits on {}", plural(hits, "line")) } else { String::new() }];
-            let notes: String = notes.iter().filter(|note| !note.is_empty()).map(|note| format!("{note}  ")).collect();
-            let note = Line::new(notes, look::WARNING).then(&preview.pager.position());
-            canvas.footnote(area, &note);
+            let notes = notes.map(|note| Line::new(note, look::WARNING)).into_iter().chain([preview.pager.position()]);
+            let note = notes.filter(|note| !note.is_blank()).reduce(|all, note| all.and("  ", look::PLAIN).then(&note));
+            canvas.footnote(area, &note.unwrap_or_default());
         }
         None if shown.is_none() => {}
         None if preview.page.ready().is_some() => canvas.message(inside, &[Line::faint("Loading…")]),

@@ -19,7 +19,7 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
         let inside = canvas.pane(area, &Line::plain("Mailboxes"), &Line::default(), true);
         return canvas.message(inside, &welcome(app));
     }
-    let height = if area.height < 16 { 0 } else { 8 };
+    let height = if area.height < 16 || app.mailboxes.rows.is_empty() { 0 } else { 8 };
     let [list, detail] = Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(area);
     draw_list(app, canvas, list);
     let name = app.mailboxes.current().map(|mailbox| Line::new(&mailbox.name, look::STRONG));
@@ -56,17 +56,21 @@ fn draw_list(app: &mut App, canvas: &mut Canvas, area: Rect) {
     if screen.rows.is_empty() {
         return canvas.message(inside, &[Line::faint("No mailbox matches. Esc clears the filter.")]);
     }
+    let errors = screen.rows.iter().map(|mailbox| mailbox.counts.error + mailbox.gaps).max().unwrap_or(0);
+    let name = screen.rows.iter().map(|mailbox| mailbox.name.len()).max().unwrap_or(0).clamp(7, 16) as u16;
+    let digits =
+        thousands(screen.rows.iter().map(|mailbox| mailbox.counts.source).max().unwrap_or(0)).len().max(4) as u16;
     let columns = [
-        Column::new("Mailbox", 11).growing(1),
+        Column::new("Mailbox", name).growing(1),
         Column::new("runState", 19),
         Column::new("Verdict", 14).minor(1),
-        Column::number("Source", 9).minor(5),
-        Column::number("Excluded", 8).minor(6),
-        Column::number("TODO", 9).minor(7),
-        Column::number("DONE", 9).minor(3),
-        Column::number("ERROR", 5).minor(2),
-        Column::number("Size", 7).minor(4),
-        Column::new("Policy", 12).minor(8),
+        Column::number("Source", digits.max(6)).minor(5),
+        Column::number("Excluded", digits.max(8)).minor(6),
+        Column::number("TODO", digits).minor(7),
+        Column::number("DONE", digits).minor(3),
+        Column::number("ERROR", thousands(errors).len().max(5) as u16).minor(2),
+        Column::number("Size", 6).minor(4),
+        Column::new("Policy", 12).growing(1).minor(8),
         Column::new("Checked", 16).minor(9),
     ];
     let row = |at: usize| {

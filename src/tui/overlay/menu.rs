@@ -111,8 +111,12 @@ impl Menu {
     }
 }
 
+pub fn none(app: &App) -> Option<&'static str> {
+    matches!(app.overlays.last(), Some(Overlay::Sheet(_))).then_some("this is only for reading")
+}
+
 pub fn choose(app: &mut App) {
-    let Some(Overlay::Menu(menu)) = app.overlays.last_mut() else { return close(app) };
+    let Some(Overlay::Menu(menu)) = app.overlays.last_mut() else { return };
     let Some(&at) = menu.shown.get(menu.cursor.at) else { return };
     let action = menu.entries[at].action.clone();
     if menu.is_checklist {

@@ -23,7 +23,7 @@ pub struct Prompt {
     initial: String,
     is_required: bool,
     /// Enter takes the chosen candidate, as in a list.
-    is_picker: bool,
+    pub is_picker: bool,
     /// Tab was pressed, so an only candidate is taken as soon as it arrives.
     pub is_eager: bool,
     /// How far back in the history the text is from.

@@ -14,8 +14,10 @@ pub fn complete(app: &mut App, is_asked: bool) {
     screen.completion = match before.trim_start() {
         typed if typed.starts_with('#') || typed.is_empty() && !is_asked => Completion::default(),
         typed => match typed.split_once(' ') {
-            Some((_, path)) => Completion::among(path.trim_start(), targets(&screen.outcome.folders)),
-            None => {
+            Some((verb, path)) if verb.to_lowercase().ends_with("clude") => {
+                Completion::among(path.trim_start(), targets(&screen.outcome.folders))
+            }
+            _ => {
                 let verbs =
                     [("include ", "A folder and its subfolders"), ("exclude ", "Not this folder, nor its subfolders")];
                 let verbs = verbs.into_iter().filter(|(verb, _)| verb.starts_with(&typed.to_lowercase()));

@@ -22,7 +22,7 @@ use crate::policy::{Policy, PolicyError, Preview, Survey, quote_path};
 use crate::render::styled::Line;
 use crate::store::catalog::{Mailbox, NamedPolicy};
 
-const TEMPLATE: &str = "# `include` or `exclude`, then a folder. The deepest rule wins.\n";
+const TEMPLATE: &str = "# include or exclude a folder; the deepest rule wins\n";
 
 struct Draft {
     name: String,
@@ -171,7 +171,11 @@ pub fn ask(app: &mut App) {
             Slot::Outcome,
             move |_| outcome(&text, survey),
             |app, result| {
+                let lacked_folders = app.policies.outcome.folders.is_empty();
                 (app.policies.outcome, app.policies.errors) = app.notices.unless_failed(result).unwrap_or_default();
+                if lacked_folders && !app.policies.outcome.folders.is_empty() && app.policies.completion.is_open() {
+                    complete(app, false);
+                }
             },
         );
     }

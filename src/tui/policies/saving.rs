@@ -15,7 +15,7 @@ use crate::tui::widgets::Editor;
 pub fn obstacle(app: &App) -> Option<&'static str> {
     match app.policies.draft() {
         None => Some("there is no policy"),
-        Some(_) => (!app.policies.errors.is_empty()).then_some("a line is wrong"),
+        Some(draft) => Policy::parse(&draft.editor.text()).is_err().then_some("a line is wrong"),
     }
 }
 

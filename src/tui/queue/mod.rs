@@ -38,7 +38,7 @@ pub struct Queue {
     cause_cursor: Cursor,
     anchor: Anchor,
     /// Whether the cursor goes to the anchor when the next window arrives, rather than staying on its job.
-    is_jumping: bool,
+    pub is_jumping: bool,
     window: Load<JobWindow>,
     cursor: Cursor,
     marks: BTreeSet<i64>,
@@ -149,7 +149,7 @@ pub fn ask(app: &mut App) {
     let delay = if is_typing { TYPING_PAUSE } else { Duration::ZERO };
     app.service.ask_after(delay, Slot::Jobs, read, |app, result: Result<Answer>| match result {
         Ok(answer) => app.queue.take(answer),
-        Err(error) => app.queue.window = Err(error).into(),
+        Err(error) => (app.queue.window, app.queue.is_jumping) = (Err(error).into(), false),
     });
 }
 

@@ -90,8 +90,7 @@ pub fn waive(app: &mut App, is_waiving: bool) {
                 app.queue.marks.clear();
                 app.change(move |archive| Ok(outcome("Waived", &archive.waive(&filter, &reason)?)));
             };
-            let intro =
-                [Line::new(format!("Waive {jobs}? What they stand for is lost with the source."), look::STRONG)];
+            let intro = [Line::new(format!("Waive {jobs}? What failed is then lost with the source."), look::STRONG)];
             let prompt = Prompt::new("Reason", waive).with_intro(intro.into_iter().chain(verdicts(&effect)).collect());
             app.open(prompt.required().with_hint("The reason goes into the report. Enter waives, Esc cancels"));
         },

@@ -4,7 +4,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::Queue;
 use crate::engine::{Anchor, JobSelection};
-use crate::model::{JobState, byte_size, plural};
+use crate::model::{JobState, byte_size, plural, thousands};
 use crate::render::styled::{Line, labelled, look};
 use crate::store::catalog::JobDetail;
 use crate::tui::canvas::{Canvas, inset};
@@ -24,7 +24,9 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
     let heights = [Constraint::Length(meter_height as u16 + 2), Constraint::Fill(1), Constraint::Length(detail_height)];
     let [top, middle, bottom] = Layout::vertical(heights).areas(area);
 
-    let inside = canvas.pane(top, &engine(&app.overview), &Line::default(), false);
+    let left = app.overview.outstanding().count() as u64;
+    let note = Line::plain(if left > 1 { format!("{} to go", plural(left, "mailbox")) } else { String::new() });
+    let inside = canvas.pane(top, &engine(&app.overview), &note, false);
     canvas.lines(inset(inside), &meter);
     let causes_width = if is_triage { (area.width / 3).clamp(16, 40) } else { 0 };
     let [causes, jobs] = Layout::horizontal([Constraint::Length(causes_width), Constraint::Fill(1)]).areas(middle);
@@ -81,7 +83,12 @@ fn meter(overview: &Overview, width: usize, most_workers: u16) -> Vec<Line> {
 
 fn draw_causes(queue: &mut Queue, canvas: &mut Canvas, area: Rect) {
     let inside = canvas.pane(area, &Line::plain("ERROR jobs by cause"), &Line::default(), queue.is_on_causes);
-    let columns = [Column::new("Cause", 8).growing(1), Column::number("Jobs", 5), Column::number("Waived", 6).minor(1)];
+    let most = queue.causes.first().map_or(0, |(_, all, _)| *all);
+    let columns = [
+        Column::new("Cause", 8).growing(1),
+        Column::number("Jobs", thousands(most).len().max(4) as u16),
+        Column::number("Waived", 6).minor(1),
+    ];
     let columns = if area.width < 34 { &columns[..2] } else { &columns[..] };
     let row = |at: usize| {
         let (cause, all, waived) = queue.causes[at];
@@ -111,13 +118,14 @@ fn draw_jobs(queue: &mut Queue, canvas: &mut Canvas, area: Rect) {
         return canvas.message(inside, &[Line::faint(text)]);
     }
     let digits = window.jobs.last().map_or(0, |job| job.id.to_string().len()).max(3) as u16;
+    let name = window.jobs.iter().map(|job| job.mailbox.len()).max().unwrap_or(0) as u16;
     let columns = [
         Column::number("Job", digits),
         Column::new("State", if queue.is_triage { 6 } else { 8 }),
-        Column::new("Mailbox", 12).growing(1).minor(1),
+        Column::new("Mailbox", name.clamp(7, (area.width / 6).max(7))).minor(1),
         Column::number("Size", 6).minor(2),
         Column::new("Folder", 24).growing(1).path().minor(3),
-        Column::new("Place", 20).growing(6).path(),
+        Column::new("Place", 24).growing(6).path(),
     ];
     let row = |at: usize| {
         let job = &window.jobs[at];

@@ -1,0 +1,14 @@
+//! The workstation, driven by keys: in this process on a buffer, and as the real binary on a pseudo-terminal.
+#![allow(clippy::unwrap_used)]
+
+mod admin;
+mod fixtures;
+mod hostile;
+mod on_call;
+mod pty;
+mod reviewer;
+mod screens;
+#[path = "../support/mod.rs"]
+mod support;
+mod terminal;
+mod window;
