@@ -13,6 +13,7 @@ import re
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from email.utils import formatdate
@@ -116,6 +117,19 @@ def own_megabytes(pid: int) -> float:
     return int(Path(f"/proc/{pid}/status").read_text().split("RssAnon:")[1].split()[0]) * 1024 / 1e6
 
 
+class Memory(threading.Thread):
+    """The highest of twenty readings a second."""
+
+    def __init__(self, pid: int) -> None:
+        super().__init__(daemon=True)
+        self.pid, self.peak, self.ended = pid, 0.0, threading.Event()
+        self.start()
+
+    def run(self) -> None:
+        while not self.ended.wait(0.05):
+            self.peak = max(self.peak, own_megabytes(self.pid))
+
+
 def processor_seconds(pid: int) -> float:
     return sum(int((task / "schedstat").read_text().split()[0]) for task in Path(f"/proc/{pid}/task").iterdir()) / 1e9
 
@@ -154,12 +168,11 @@ def main() -> None:
     report("Starting", [(complete, complete) for _, complete in starts])
     with Terminal(mailkeep, COLUMNS, ROWS, {}) as terminal:
         pid = terminal.process.pid
+        memory = Memory(pid)
         report("Opening the list of all mail", [terminal.shows("? help").press("3").until(position)])
         terminal.read(0.5)
         navigate(terminal, "", options.rounds)
-        memory = own_megabytes(pid)
         report("Searching", searches(terminal, {text: total for text, total in queries.items() if total}))
-        memory = max(memory, own_megabytes(pid))
 
         received, seconds = terminal.received, processor_seconds(pid)
         terminal.read(10)
@@ -171,13 +184,13 @@ def main() -> None:
         try:
             time.sleep(2)
             navigate(terminal, ", during an import", options.rounds // 2)
-            memory = max(memory, own_megabytes(pid))
             assert importer.poll() is None, "the import ended before the measuring did; use fewer --rounds"
         finally:
+            memory.ended.set()
             importer.terminate()
             importer.wait()
     run("mailbox", "remove", "later-0", "--yes")
-    print(f"\nOwn memory, highest of three readings: {memory:.0f} MB. Idle for 10 s: {idle} of processor time.")
+    print(f"\nOwn memory at its peak: {memory.peak:.0f} MB. Idle for 10 s: {idle} of processor time.")
 
 
 if __name__ == "__main__":

@@ -79,13 +79,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=BINARY)
     demo = [parser.parse_args().binary, "demo", "--messages", "150000"]
-    with tempfile.TemporaryDirectory() as cache, Terminal(demo, 100, 30, {"XDG_CACHE_HOME": cache}) as terminal:
+    with tempfile.TemporaryDirectory() as cache, Terminal(demo, 100, 28, {"XDG_CACHE_HOME": cache}) as terminal:
 
         def save(name: str) -> None:
             (ROOT / "docs/pictures").mkdir(exist_ok=True)
             (ROOT / f"docs/pictures/{name}.svg").write_text(picture(terminal.screen))
 
-        terminal.shows("? help").press("2").until(lambda screen: re.search(r"archiving bruno(.|\n)* [6-9]\d%", screen))
+        terminal.shows("? help").press("2").until(
+            lambda screen: re.search(r"archiving bruno.*\n.*TODO \d\d,.* [67]\d%", screen)
+        )
         save("queue")
         terminal.shows("Idle").read(7)
         for name, keys, sign in [
@@ -93,7 +95,7 @@ def main() -> None:
             ("mailboxes", "1jj", "e shows the ERROR jobs"),
             ("policies", "4", "JunkEmail  "),
             ("policies", "\rexclude Pro", "Projects/Audit  "),
-            ("mail", "\x15\x033/harbourline containers from:ada\r", "hits on"),
+            ("mail", "\x15\x033/berth schedule mailbox:ada\r", "hits on"),
         ]:
             terminal.press(keys).shows(sign).read(0.5)
             save(name)

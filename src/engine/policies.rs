@@ -33,12 +33,10 @@ impl Archive {
     /// Stores a policy. If its rules change, the verdicts under it are withdrawn; those mailboxes are returned.
     pub fn save_policy(&self, policy: &NamedPolicy) -> Result<Vec<String>> {
         let policy = NamedPolicy { name: valid_name(&policy.name)?.to_owned(), text: policy.text.clone() };
-        let rules =
-            |text: &str| Policy::parse(text).map(|own| own.rules.into_iter().map(|rule| rule.text).collect::<Vec<_>>());
-        let new_rules = rules(&policy.text)?;
+        Policy::parse(&policy.text)?;
         self.writable()?.write(|write| {
             let is_same =
-                write.policy(&policy.name)?.is_some_and(|old| rules(&old.text).is_ok_and(|old| old == new_rules));
+                write.policy(&policy.name)?.is_some_and(|old| Policy::have_same_rules(&old.text, &policy.text));
             put(write, &policy)?;
             let affected = if is_same { Vec::new() } else { write.mailboxes_under(&policy.name)? };
             affected.into_iter().map(|(id, name)| write.withdraw_verdict(id).map(|()| name)).collect()

@@ -4,6 +4,7 @@ mod aliases;
 mod parse;
 mod selector;
 mod survey;
+mod toggle;
 
 pub use parse::{PolicyError, quote_path};
 pub use selector::{Decision, Selector};

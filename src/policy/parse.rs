@@ -23,6 +23,12 @@ impl Policy {
         Ok(Policy { rules: rules(text).collect::<Result<_, _>>()? })
     }
 
+    /// Whether two texts differ in nothing but comments and spacing.
+    pub fn have_same_rules(one: &str, other: &str) -> bool {
+        let written = |text| rules(text).map(|rule| rule.ok().map(|rule| rule.text));
+        written(one).eq(written(other))
+    }
+
     /// Every wrong line, for an editor to mark.
     pub fn errors(text: &str) -> Vec<PolicyError> {
         rules(text).filter_map(Result::err).collect()

@@ -42,7 +42,7 @@ pub use theme::Theme;
 use service::Message;
 
 /// An answer that comes this soon after its key is in the same frame, so that nothing flickers.
-const PATIENCE: Duration = Duration::from_millis(8);
+const PATIENCE: Duration = Duration::from_millis(6);
 
 #[derive(Debug, Clone, Default)]
 pub struct Launch {

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
@@ -14,6 +14,8 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::App;
 use crate::engine::Archive;
+
+const RUN_NICENESS: i32 = 5;
 
 pub type Sender = UnboundedSender<Message>;
 pub type Answer = Box<dyn FnOnce(&mut App) + Send>;
@@ -41,6 +43,7 @@ pub enum Slot {
     Ranking,
     Coverage,
     Rows,
+    RowsAhead,
     Preview,
     Policies,
     Survey,
@@ -49,6 +52,19 @@ pub enum Slot {
     Dialog,
     Changes,
     Run,
+}
+
+impl Slot {
+    /// For the calling thread.
+    fn open(self, directory: &Path, is_read_only: bool) -> Result<Archive> {
+        let archive = Archive::open(directory, is_read_only)?;
+        match self {
+            // The engine's threads inherit this, so that a key never waits for them.
+            Slot::Run => _ = rustix::process::nice(RUN_NICENESS),
+            _ => _ = archive.catalog().and_then(|catalog| catalog.use_small_cache()),
+        }
+        Ok(archive)
+    }
 }
 
 struct Question {
@@ -166,9 +182,13 @@ impl Service {
                     {
                         question = newer;
                     }
-                    archive = archive.or_else(|_| Archive::open(&directory, is_read_only));
+                    archive = archive.or_else(|_| slot.open(&directory, is_read_only));
                     let answer = (question.work)(archive.as_ref().map_err(|error| anyhow!("{error:#}")));
                     let _ = answers.send(Message::Answer(slot, question.ticket, answer));
+                    // The allocator gives memory back only while it is used, and this thread may now sleep for hours.
+                    if matches!(slot, Slot::Ranking | Slot::Dialog | Slot::Survey | Slot::Run) {
+                        mimalloc::collect(true);
+                    }
                 }
             };
             builder.spawn(serve).expect("a thread can be started");

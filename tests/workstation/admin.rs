@@ -42,7 +42,7 @@ fn many_are_added_at_once_and_then_sorted_filtered_renamed_and_removed() {
     write_mail(&scratch);
     let mut window = Window::open(&scratch);
     window.press("a").answer(typed(&scratch, "mail/*")).shows("2 mailboxes").press("Enter");
-    window.shows("> ada finalDoneComplete").shows("chen finalDoneIncomplete do not delete 1 2");
+    window.shows("> ada finalDoneComplete").shows("chen finalDoneIncomplete do not delete 3 1 2");
     window.press("s j j Enter").shows("by verdict").shows("> ada").shows("2/2");
     window.press("Space /").answer("incomplete").lacks("ada ").shows("1 marked, 1 of them hidden");
     window.press("Esc Esc").lacks("marked").shows("> chen");

@@ -1,6 +1,9 @@
 //! The reviewer's work.
 
+use mailkeep::engine::Archive;
 use mailkeep::formats::outlook;
+use mailkeep::query::Query;
+use mailkeep::store::index::Order;
 use ratatui::style::{Color, Modifier};
 
 use crate::fixtures::{archived, letter, numbered, typed};
@@ -86,6 +89,17 @@ fn contacts_appointments_and_tasks_have_their_own_layouts() {
     for (kind, label) in [("contact", "Full Name"), ("calendar", "Location"), ("task", "Due Date")] {
         window.press("3 / Ctrl-u").answer(format!("kind:{kind}")).shows(label).lacks("BCC");
     }
+}
+
+#[test]
+fn the_first_page_is_the_start_of_the_whole_order() {
+    let scratch = Scratch::new();
+    let mut random = fastrand::Rng::with_seed(3);
+    let dated = |_| letter("a@example.org", "Note", &format!("{} Jan 2020", random.u8(1..29)), "Text");
+    scratch.import("many.mbox", mbox(&(0..2500).map(dated).collect::<Vec<_>>()));
+    let mut hits = Archive::open(&scratch.archive(), true).unwrap().search(&Query::EVERYTHING).unwrap();
+    let first = hits.numbers(Order::default(), 0..1000).unwrap();
+    assert_eq!(first, hits.numbers(Order::default(), 0..2500).unwrap()[..1000]);
 }
 
 #[test]

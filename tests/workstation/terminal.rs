@@ -136,7 +136,7 @@ fn hostile_mail_sends_nothing_to_the_terminal_or_the_clipboard() {
         .to_owned();
     let copied = String::from_utf8(base64_simd::STANDARD.decode_to_vec(copied).unwrap()).unwrap();
     assert!(copied.contains("^[]0;owned") && !copied.contains(['\x1b', '\u{202E}']));
-    pty.send("r").wait_for("Content-Type").send("rJtj\r").wait_for("^[]52;c;").send("2").wait_for("following");
+    pty.send("r").wait_for("Content-Type").send("rJtj\rr").wait_for("^[]52;c;").send("2").wait_for("following");
     for sequence in ["\x1b]0;", "\x1b[5m", "\x1b[31m", "\x1b]52;c;eA", "\x07", "\u{9B}", "\u{202E}"] {
         assert!(!pty.has_written(sequence), "{sequence:?} reached the terminal");
     }

@@ -40,9 +40,8 @@ pub struct Order {
 
 pub struct Hits {
     segments: Vec<(SegmentReader, FixedBitSet)>,
-    /// Sort keys and record numbers, in order up to `sorted`.
+    /// Sort keys and record numbers in order: all, or only the first.
     ranked: Vec<(i64, u64)>,
-    sorted: usize,
     order: Option<Order>,
 }
 
@@ -51,7 +50,7 @@ const FIRST_SORTED: usize = 1000;
 
 impl Hits {
     pub(super) fn new(segments: Vec<(SegmentReader, FixedBitSet)>) -> Hits {
-        Hits { segments, ranked: Vec::new(), sorted: 0, order: None }
+        Hits { segments, ranked: Vec::new(), order: None }
     }
 
     pub fn total(&self) -> usize {
@@ -70,19 +69,12 @@ impl Hits {
 
     /// The numbers of the records at these positions.
     pub fn numbers(&mut self, order: Order, window: Range<usize>) -> Result<Vec<u64>> {
-        if self.order != Some(order) {
+        if self.order != Some(order) || window.end.min(self.total()) > self.ranked.len() {
             self.ranked = Vec::new();
-            (self.ranked, self.sorted, self.order) = (self.rank(order)?, 0, Some(order));
+            let wanted = if window.end <= FIRST_SORTED { FIRST_SORTED } else { self.total().max(1) };
+            (self.ranked, self.order) = (self.rank(order, wanted)?, Some(order));
         }
         let end = window.end.min(self.ranked.len());
-        if end > self.sorted {
-            let is_early = end <= FIRST_SORTED && FIRST_SORTED < self.ranked.len();
-            if is_early {
-                self.ranked.select_nth_unstable(FIRST_SORTED);
-            }
-            self.sorted = if is_early { FIRST_SORTED } else { self.ranked.len() };
-            self.ranked[..self.sorted].sort_unstable();
-        }
         Ok(self.ranked[window.start.min(end)..end].iter().map(|(_, number)| *number).collect())
     }
 
@@ -128,15 +120,26 @@ impl Hits {
         Ok(senders)
     }
 
-    fn rank(&self, order: Order) -> Result<Vec<(i64, u64)>> {
+    /// The first `wanted` hits, with memory for no more than twice as many.
+    fn rank(&self, order: Order, wanted: usize) -> Result<Vec<(i64, u64)>> {
         let sender_ranks = if order.key == SortKey::Sender { self.sender_ranks()? } else { Vec::new() };
-        let mut ranked = Vec::with_capacity(self.total());
+        let mut ranked: Vec<(i64, u64)> = Vec::with_capacity(self.total().min(2 * wanted));
+        let mut bound = i64::MAX;
         for (at, (segment, docs)) in self.segments.iter().enumerate().filter(|(_, (_, docs))| !docs.is_clear()) {
             let columns = segment.fast_fields();
             let numbers = columns.u64("number")?.values;
             let mut add = |key: &dyn Fn(u32) -> Option<i64>| {
                 let directed = |doc| key(doc).map_or(i64::MAX, |key| if order.ascending { key } else { -key });
-                ranked.extend(docs.ones().map(|doc| (directed(doc as u32), numbers.get_val(doc as u32))));
+                for doc in docs.ones().map(|doc| doc as u32) {
+                    let key = directed(doc);
+                    if key <= bound {
+                        ranked.push((key, numbers.get_val(doc)));
+                    }
+                    if ranked.len() == 2 * wanted {
+                        bound = ranked.select_nth_unstable(wanted).1.0;
+                        ranked.truncate(wanted);
+                    }
+                }
             };
             match order.key {
                 SortKey::Date => {
@@ -153,6 +156,8 @@ impl Hits {
                 }
             }
         }
+        ranked.sort_unstable();
+        ranked.truncate(wanted);
         Ok(ranked)
     }
 

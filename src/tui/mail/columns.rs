@@ -52,7 +52,7 @@ impl Shown {
                 FieldType::Number => Column::number(title, width),
                 FieldType::Flag => Column::new(title, width.max(5)),
                 FieldType::Time => Column::new(title, 16),
-                _ => Column::new(title, width.max(12)).growing(2),
+                _ => Column::new(title, width.max(16)).growing(3),
             },
         }
     }

@@ -16,7 +16,7 @@ use crate::tui::widgets::Cursor;
 
 /// So many are put in order at once. The rest follow, so that the first results need not wait for them.
 const FIRST_PAGE: usize = 1000;
-const FIRST_ROWS: usize = 60;
+const FIRST_ROWS: usize = 48;
 const MOST_ROWS_KEPT: usize = 2000;
 const TYPING_PAUSE: Duration = Duration::from_millis(200);
 
@@ -27,6 +27,11 @@ pub struct Found {
     pub is_widened: bool,
     pub total: usize,
     numbers: Vec<u64>,
+}
+
+enum Answer {
+    Found(Found, HashMap<u64, Vec<Line>>, Hits),
+    Unchanged(Query),
 }
 
 pub struct Listing {
@@ -81,13 +86,22 @@ pub fn ask(app: &mut App) {
     if let Some(need) = app.mail.list.asked.need(&key, app.overview.slow_generation, is_busy) {
         search(app, key, need);
     }
-    ask_for_rows(app);
+    ask_for_rows(app, Slot::Rows, 0);
+    ask_for_rows(app, Slot::RowsAhead, 1);
 }
 
 fn search(app: &mut App, (query, widened, order): (Query, Option<Query>, Order), need: Need) {
     let (columns, at) = (app.mail.list.columns.clone(), app.mail.list.cursor.at);
     let (asked_columns, current) = (columns.clone(), app.mail.list.current());
     app.mail.list.is_outdated = need == Need::New;
+    // A run commits to the catalog far more often than to the index.
+    let unchanged_at = app
+        .mail
+        .list
+        .found
+        .ready()
+        .map(|found| found.numbers.len())
+        .filter(|_| need == Need::Refresh && !app.overview.runs.is_empty());
     app.service.forget(Slot::Ranking);
     let find = move |archive: &Archive| {
         let mut hits = archive.search(&query)?;
@@ -96,6 +110,9 @@ fn search(app: &mut App, (query, widened, order): (Query, Option<Query>, Order),
             hits = archive.search(widened)?;
         }
         let (is_widened, query, total) = (widened.is_some(), widened.unwrap_or(query), hits.total());
+        if unchanged_at == Some(total) {
+            return Ok(Answer::Unchanged(query));
+        }
         let mut numbers = hits.numbers(order, 0..FIRST_PAGE)?;
         let position = |numbers: &[u64]| numbers.iter().position(|number| Some(*number) == current);
         if need == Need::Refresh && current.is_some() && (at >= FIRST_PAGE / 2 || position(&numbers).is_none()) {
@@ -104,13 +121,14 @@ fn search(app: &mut App, (query, widened, order): (Query, Option<Query>, Order),
         let middle = position(&numbers).filter(|_| need == Need::Refresh).unwrap_or(0);
         let near = &numbers[middle.saturating_sub(FIRST_ROWS)..(middle + FIRST_ROWS).min(numbers.len())];
         let rows = read_rows(archive, near, &columns, &query)?;
-        Ok((Found { query, is_widened, total, numbers }, rows, hits))
+        Ok(Answer::Found(Found { query, is_widened, total, numbers }, rows, hits))
     };
     app.service.ask(Slot::Search, find, move |app, result| {
         let list = &mut app.mail.list;
         list.is_outdated = false;
         let (found, rows, hits) = match result {
-            Ok(answer) => answer,
+            Ok(Answer::Found(found, rows, hits)) => (found, rows, hits),
+            Ok(Answer::Unchanged(query)) => return follow_up(app, query, order, None),
             Err(error) => return list.found = Err(error).into(),
         };
         let kept = list.current().and_then(|current| found.numbers.iter().position(|number| *number == current));
@@ -143,12 +161,16 @@ fn follow_up(app: &mut App, query: Query, order: Order, unsorted: Option<Hits>) 
     });
 }
 
-fn ask_for_rows(app: &mut App) {
-    let list = &mut app.mail.list;
-    let Some(found) = list.found.ready().filter(|_| !app.service.is_busy(Slot::Rows)) else { return };
-    let reach = usize::from(list.cursor.area.height).max(1);
-    let (start, end) = (list.cursor.at.saturating_sub(reach), (list.cursor.at + reach).min(found.numbers.len()));
-    let near = found.numbers.get(start..end).unwrap_or_default();
+/// Reads the rows in view, and those within `pages` of it.
+fn ask_for_rows(app: &mut App, slot: Slot, pages: usize) {
+    let (list, is_busy) = (&mut app.mail.list, app.service.is_busy(slot) || app.service.is_busy(Slot::Rows));
+    let Some(found) = list.found.ready().filter(|_| !is_busy && !list.is_outdated) else { return };
+    let (view, reach) =
+        (list.cursor.clone().window(list.cursor.area, found.total), pages * usize::from(list.cursor.area.height));
+    let near = found
+        .numbers
+        .get(view.start.saturating_sub(reach)..(view.end + reach).min(found.numbers.len()))
+        .unwrap_or_default();
     if list.rows.len() > MOST_ROWS_KEPT {
         list.rows.retain(|number, _| near.contains(number));
     }
@@ -159,7 +181,7 @@ fn ask_for_rows(app: &mut App) {
     let asked = (list.columns.clone(), found.query.clone());
     let (columns, query) = asked.clone();
     let read = move |archive: &Archive| read_rows(archive, &missing, &columns, &query);
-    app.service.ask(Slot::Rows, read, move |app, result| {
+    app.service.ask(slot, read, move |app, result| {
         let list = &mut app.mail.list;
         match result {
             _ if list.columns != asked.0 || list.found.ready().is_none_or(|found| found.query != asked.1) => {}

@@ -26,7 +26,12 @@ pub fn open(app: &mut App) {
         app.mail.focus = Pane::List;
     };
     let prompt = Prompt::new("Search", accept).with_text(&app.mail.text);
-    app.open(prompt.live(set).completing(complete).with_hint(HINT));
+    app.open(prompt.live(typed).completing(complete).with_hint(HINT));
+}
+
+/// A keyword whose value is still to come is left out.
+fn typed(app: &mut App, text: &str) {
+    set(app, if text.ends_with(':') { text.trim_end_matches(|letter| letter != ' ') } else { text });
 }
 
 /// A query that makes no sense yet leaves the list as it is, and earns a hint.

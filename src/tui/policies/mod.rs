@@ -6,7 +6,7 @@ mod view;
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 pub use completing::complete;
 pub use view::draw;
@@ -18,7 +18,7 @@ use super::overlay::{Entry, Menu, Prompt};
 use super::service::{Asked, Load, Need, Slot};
 use super::widgets::{Completion, Cursor, Editor, Step};
 use crate::engine::Archive;
-use crate::policy::{Policy, PolicyError, Preview, Survey, quote_path};
+use crate::policy::{Policy, PolicyError, Preview, Survey};
 use crate::render::styled::Line;
 use crate::store::catalog::{Mailbox, NamedPolicy};
 
@@ -101,6 +101,12 @@ impl Policies {
             self.tree_cursor.step(step, self.outcome.folders.len());
         } else if !self.is_editing {
             self.cursor.step(step, self.drafts.len());
+        }
+    }
+
+    fn replace(&mut self, name: &str, text: &str) {
+        if let Some(draft) = self.drafts.iter_mut().find(|draft| draft.name == name) {
+            draft.editor = Editor::new(text);
         }
     }
 
@@ -226,20 +232,17 @@ pub fn choose_mailbox(app: &mut App) {
     app.open(menu);
 }
 
-/// Takes back the folder's own rule if it has one, and otherwise adds one.
+/// Outside the tree, it only goes there.
 pub fn toggle_folder(app: &mut App) {
     let screen = &mut app.policies;
     if !std::mem::replace(&mut screen.is_in_tree, true) {
         return;
     }
-    let Some(draft) = screen.drafts.get_mut(screen.cursor.at) else { return new(app) };
-    let Some(folder) = screen.outcome.folders.get(screen.tree_cursor.at) else { return };
-    let path = folder.alias.clone().unwrap_or_else(|| quote_path(&folder.folder));
-    let (present, wanted) = if folder.selected { ("include", "exclude") } else { ("exclude", "include") };
-    let mut lines: Vec<_> = draft.editor.text().lines().map(str::to_owned).collect();
-    match lines.iter().position(|line| *line == format!("{present} {path}")) {
-        Some(at) => drop(lines.remove(at)),
-        None => lines.push(format!("{wanted} {path}")),
-    }
-    draft.editor = Editor::new(&lines.into_iter().map(|line| line + "\n").collect::<String>());
+    let Some(NamedPolicy { name, text }) = screen.draft().map(Draft::policy) else { return new(app) };
+    let folder = screen.outcome.folders.get(screen.tree_cursor.at).map(|own| own.folder.clone());
+    let Some((survey, folder)) = screen.survey.ready().cloned().zip(folder) else { return };
+    app.prepare(
+        move |_| survey.toggled(&text, &folder)?.context("no rule changes this folder alone"),
+        move |app, text| app.policies.replace(&name, &text),
+    );
 }

@@ -10,7 +10,6 @@ use crate::tui::app::Screen;
 use crate::tui::mailboxes::actions::described;
 use crate::tui::mailboxes::adding;
 use crate::tui::overlay::Menu;
-use crate::tui::widgets::Editor;
 
 pub fn obstacle(app: &App) -> Option<&'static str> {
     match app.policies.draft() {
@@ -27,9 +26,7 @@ pub fn save(app: &mut App) {
 fn save_then(app: &mut App, then: impl Fn(&mut App, NamedPolicy) + Clone + Send + 'static) {
     let Some(draft) = app.policies.draft() else { return };
     let policy = draft.policy();
-    let rules =
-        |text: &str| Policy::parse(text).map(|own| own.rules.into_iter().map(|rule| rule.text).collect::<Vec<_>>());
-    let is_same = draft.saved.as_deref().is_some_and(|saved| rules(saved) == rules(&policy.text));
+    let is_same = draft.saved.as_deref().is_some_and(|saved| Policy::have_same_rules(saved, &policy.text));
     let under =
         app.overview.mailboxes.iter().filter(|mailbox| mailbox.policy.as_ref() == Some(&policy.name) && !is_same);
     let under: Vec<_> = under.map(|mailbox| mailbox.name.clone()).collect();
@@ -83,15 +80,12 @@ pub fn apply(app: &mut App) {
 }
 
 pub fn revert(app: &mut App) {
-    let Some(name) = app.policies.draft().filter(|draft| draft.is_changed()).map(|draft| draft.name.clone()) else {
+    let Some(draft) = app.policies.draft().filter(|draft| draft.is_changed()) else {
         return app.notices.warn("Nothing is changed");
     };
+    let (name, text) = (draft.name.clone(), draft.saved.clone().unwrap_or(TEMPLATE.to_owned()));
     let label = format!("Drop the changes to {name}");
-    app.open(Menu::question("Revert?", Vec::new()).choice(label, move |app| {
-        if let Some(draft) = app.policies.drafts.iter_mut().find(|draft| draft.name == name) {
-            draft.editor = Editor::new(draft.saved.as_deref().unwrap_or(TEMPLATE));
-        }
-    }));
+    app.open(Menu::question("Revert?", Vec::new()).choice(label, move |app| app.policies.replace(&name, &text)));
 }
 
 pub fn delete(app: &mut App) {

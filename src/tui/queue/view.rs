@@ -75,7 +75,7 @@ fn meter(overview: &Overview, width: usize, most_workers: u16) -> Vec<Line> {
     }
     let workers = overview.runs.iter().flat_map(|run| &run.workers).zip(1..).take(most_workers.into());
     lines.extend(workers.map(|(place, number)| {
-        let place = if place.is_empty() { Line::faint("waiting") } else { Line::plain(place) };
+        let place = if place.is_empty() { Line::faint("between items") } else { Line::plain(place) };
         Line::faint(format!("worker {number}  ")).then(&place.cut_start(width - 11))
     }));
     lines
@@ -118,14 +118,15 @@ fn draw_jobs(queue: &mut Queue, canvas: &mut Canvas, area: Rect) {
         return canvas.message(inside, &[Line::faint(text)]);
     }
     let digits = window.jobs.last().map_or(0, |job| job.id.to_string().len()).max(3) as u16;
+    let folder = window.jobs.iter().filter_map(|job| job.folder.as_ref()).map(String::len).max().unwrap_or(0) as u16;
     let name = window.jobs.iter().map(|job| job.mailbox.len()).max().unwrap_or(0) as u16;
     let columns = [
         Column::number("Job", digits),
         Column::new("State", if queue.is_triage { 6 } else { 8 }),
         Column::new("Mailbox", name.clamp(7, (area.width / 6).max(7))).minor(1),
         Column::number("Size", 6).minor(2),
-        Column::new("Folder", 24).growing(1).path().minor(3),
-        Column::new("Place", 24).growing(6).path(),
+        Column::new("Folder", folder.clamp(6, (area.width / 5).max(6))).path().minor(3),
+        Column::new("Place", 30).growing(1).path(),
     ];
     let row = |at: usize| {
         let job = &window.jobs[at];
