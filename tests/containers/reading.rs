@@ -57,6 +57,15 @@ fn a_compressed_file_has_one_member_named_after_it() {
 }
 
 #[test]
+fn a_zip_may_use_other_methods_than_deflate() {
+    let text = prose(50_000, 1);
+    for method in [zip::CompressionMethod::Bzip2, zip::CompressionMethod::Xz, zip::CompressionMethod::Ppmd] {
+        let (_, parts) = read(&zip_with(&[("a.txt", &text)], zip_options().compression_method(method)));
+        assert!(*parts[0].bytes == *text && codes(&parts) == [None], "{method}");
+    }
+}
+
+#[test]
 fn zip_and_tar_members_say_where_they_lie() {
     let files: Files = &[("a.txt", b"heron heron heron")];
     for bytes in [zip(files), streamed_zip(files), stored_zip(files), tar(files)] {

@@ -1,8 +1,9 @@
-//! The stream of one cabinet folder: blocks that are stored, or compressed with MSZIP.
+//! The stream of one cabinet folder: blocks that are stored, or compressed with MSZIP or LZX.
 
 use std::io::{self, BufRead, Read};
 
 use flate2::{Decompress, FlushDecompress};
+use lzxd::{Lzxd, WindowSize};
 
 use crate::formats::container::Input;
 use crate::formats::container::input::{number, read_array, read_field};
@@ -10,6 +11,10 @@ use crate::formats::container::member::{failure, problem_of};
 use crate::model::{Problem, ProblemCode};
 
 const LARGEST_BLOCK: usize = 32 << 10;
+const LZX_WINDOWS: [WindowSize; 7] = {
+    use WindowSize::*;
+    [KB32, KB64, KB128, KB256, KB512, MB1, MB2]
+};
 
 pub struct Folder {
     pub start: u64,
@@ -22,6 +27,7 @@ enum Method {
     Stored,
     /// With the last 32 KiB of output, to which the next block may refer.
     MsZip(Box<Decompress>, Vec<u8>),
+    Lzx(Box<Lzxd>),
 }
 
 pub struct Unfolder<'a> {
@@ -89,7 +95,9 @@ impl Method {
             0 => Ok(Method::Stored),
             1 => Ok(Method::MsZip(Box::new(Decompress::new(false)), Vec::new())),
             2 => Err(Problem::new(ProblemCode::Unsupported, "mailkeep cannot unpack the method Quantum")),
-            3 => Err(Problem::new(ProblemCode::Unsupported, "mailkeep cannot unpack the method LZX")),
+            3 if let Some(window) = LZX_WINDOWS.into_iter().find(|&window| window as u64 == 1 << (code >> 8 & 31)) => {
+                Ok(Method::Lzx(Box::new(Lzxd::new(window))))
+            }
             _ => Err(Problem::new(ProblemCode::Corrupt, "its folder names no known method of compression")),
         }
     }
@@ -97,6 +105,7 @@ impl Method {
     fn unpack(&mut self, packed: Vec<u8>, size: usize) -> io::Result<Vec<u8>> {
         match self {
             Method::Stored => Ok(packed),
+            Method::Lzx(decoder) => decoder.decompress_next(&packed, size).map(Vec::from).map_err(io::Error::other),
             Method::MsZip(inflater, history) => {
                 let deflated = packed.strip_prefix(b"CK").ok_or_else(|| io::Error::other("a block is not MSZIP"))?;
                 inflater.reset(false);
