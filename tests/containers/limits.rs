@@ -9,6 +9,8 @@ use crate::support::{Scratch, message, message_with, problems};
 
 const MEMORY_CAP_KIB: i64 = 512 << 10;
 const CPU_SECONDS: u64 = 40;
+/// For the bombs that are unpacked as far as a limit, which takes an unoptimised build too long at the defaults.
+const LOW_LIMITS: &str = "[limits]\nexpansion_bytes = 5_000_000\nmembers = 500\ndocument_memory_bytes = 100_000_000\n";
 
 pub fn write_between_messages(scratch: &Scratch, item: impl AsRef<[u8]>) {
     scratch.write("mail/1.eml", message("Before", "neighbour"));
@@ -26,7 +28,13 @@ pub fn assert_all_archived(scratch: &Scratch) {
 /// Imports under a cap on processor time, and checks the peak memory of the program and of each of its children.
 #[track_caller]
 fn import_capped(item: impl AsRef<[u8]>) -> Scratch {
+    import_capped_with("", item)
+}
+
+#[track_caller]
+fn import_capped_with(settings: &str, item: impl AsRef<[u8]>) -> Scratch {
     let scratch = Scratch::new();
+    scratch.write("archive/config.toml", settings);
     write_between_messages(&scratch, item);
     let mut command = scratch.command(&["import", "mail"]);
     command.stdout(std::process::Stdio::null()).stderr(std::process::Stdio::null());
@@ -59,24 +67,39 @@ fn a_zip_bomb_is_marked_and_its_honest_neighbour_is_read() {
     assert_eq!(problems(&scratch.only("name:hostile")), ["limit"]);
 }
 
-#[test]
-fn a_bomb_of_nested_zips_is_marked() {
+fn assert_nested_zips_are_marked(settings: &str) {
     let (zeros, crc) = deflated_zeros(1000);
     let mut bomb = raw_zip(&[(b"zeros", &zeros, 1000 << 20, crc)]);
     for _ in 0..6 {
         let (deflated, size, crc) = (deflate(&bomb), bomb.len() as u32, crc32fast::hash(&bomb));
         bomb = raw_zip(&[(&b"layer.zip"[..], &deflated[..], size, crc); 16]);
     }
-    let scratch = import_capped(attached(&bomb));
+    let scratch = import_capped_with(settings, attached(&bomb));
     assert!(problems(&scratch.only("name:hostile")).contains(&"limit"));
+}
+
+fn assert_a_bomb_without_a_size_is_marked(settings: &str) {
+    let mebibyte = gzip(&vec![0; 1 << 20]);
+    let (zeros, crc) = deflated_zeros(4000);
+    let bomb = [&mebibyte[..10], &zeros, &crc.to_le_bytes(), &(4000u32 << 20).to_le_bytes()].concat();
+    assert_eq!(problems(&import_capped_with(settings, attached(&bomb)).only("name:hostile type:gz")), ["limit"]);
+}
+
+#[test]
+fn a_bomb_of_nested_zips_is_marked() {
+    assert_nested_zips_are_marked(LOW_LIMITS);
 }
 
 #[test]
 fn a_compressed_bomb_that_declares_no_size_is_marked() {
-    let mebibyte = gzip(&vec![0; 1 << 20]);
-    let (zeros, crc) = deflated_zeros(4000);
-    let bomb = [&mebibyte[..10], &zeros, &crc.to_le_bytes(), &(4000u32 << 20).to_le_bytes()].concat();
-    assert_eq!(problems(&import_capped(attached(&bomb)).only("name:hostile type:gz")), ["limit"]);
+    assert_a_bomb_without_a_size_is_marked(LOW_LIMITS);
+}
+
+#[test]
+#[ignore = "needs an optimised build"]
+fn the_default_limits_stop_both() {
+    assert_nested_zips_are_marked("");
+    assert_a_bomb_without_a_size_is_marked("");
 }
 
 #[test]

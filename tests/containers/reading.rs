@@ -142,10 +142,10 @@ fn a_zip_password_is_tried_in_the_code_pages_of_windows() {
 
 #[test]
 fn a_method_without_a_decoder_is_unsupported_rather_than_corrupt() {
-    const PPMD: u8 = 98;
+    const JPEG: u8 = 96;
     let mut bytes = stored_zip(&[("a.txt", b"heron")]);
     let central = memchr::memmem::find(&bytes, b"PK\x01\x02").unwrap();
-    (bytes[8], bytes[central + 10]) = (PPMD, PPMD);
+    (bytes[8], bytes[central + 10]) = (JPEG, JPEG);
     assert_eq!(codes(&read(&bytes).1), [Some(ProblemCode::Unsupported)]);
 }
 

@@ -131,3 +131,21 @@ fn a_bomb_beside_a_mailbox_is_a_gap_and_costs_no_message() {
     scratch.run(&["import", "mixed"]).exits(3);
     assert_eq!((scratch.count("kind:email"), &scratch.errors()[0]["cause"]), (2, &"too-large".into()));
 }
+
+#[test]
+fn a_container_inside_a_mailboxs_container_is_an_item_with_children() {
+    let inner = zip(&[("Old.mbox", mbox(&[message("Three", "stork")]).as_bytes())]);
+    let scratch = Scratch::new();
+    scratch.import("mail", zip(&[("Work.mbox", two_messages().as_bytes()), ("inner.zip", &inner)]));
+    assert_complete(&scratch, "mail", 3);
+    assert!(scratch.only("stork")["parentId"].is_string());
+}
+
+#[test]
+fn a_member_that_changes_but_keeps_its_size_and_time_is_fetched_again() {
+    let scratch = Scratch::new();
+    for word in ["heron", "egret"] {
+        scratch.import("mail", tar(&[("cur/1:2,S", message("One", word).as_bytes())]));
+        assert_eq!(scratch.count(word), 1);
+    }
+}
