@@ -17,4 +17,5 @@ mod dxl;
 mod fixture;
 mod folders;
 mod lmbcs;
+mod replicas;
 mod samples;

@@ -6,16 +6,35 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::columns::json_list;
-use super::{Job, Mailbox, Write};
+use super::{Job, Mailbox, Write, revisions};
 use crate::model::{Digest, Draft};
 
 impl Write<'_> {
     /// Finds or adds the item that a job's bytes are, and files it. Returns its number and whether it is new.
-    ///
-    /// The n-th identical copy within a source is the n-th item with that content. So a copy that
-    /// only moved, or that another source of the mailbox has too, adds nothing.
     /// Bytes that were erased from the mailbox give `None`, and the job is finished.
     pub fn put_item(&self, mailbox: &Mailbox, source: i64, job: &Job, family: &[Draft]) -> Result<Option<(u64, bool)>> {
+        let identity = revisions::identity(&family[0]);
+        let put = match identity {
+            Some(identity) => self.put_revision(mailbox, source, job, identity, family),
+            None => self.put_copy(mailbox, source, job, family),
+        };
+        let Some((item, is_new)) = put? else { return Ok(None) };
+        let labels = job.labels.iter().map(|path| self.label(source, path)).collect::<Result<Vec<_>>>()?;
+        let first_rank: i64 = if is_new && identity.is_none() {
+            0
+        } else {
+            self.value("SELECT count(*) FROM filings WHERE item = ?", [item])?
+        };
+        for (&folder, rank) in labels.iter().chain(labels.is_empty().then_some(&job.folder)).zip(first_rank..) {
+            let added = self.run("INSERT OR IGNORE INTO filings VALUES (?, ?, ?)", (item, folder, rank))?;
+            self.tally_filing(folder, added as i64);
+        }
+        Ok(Some((item, is_new)))
+    }
+
+    /// The n-th identical copy within a source is the n-th item with that content. So a copy that
+    /// only moved, or that another source of the mailbox has too, adds nothing.
+    fn put_copy(&self, mailbox: &Mailbox, source: i64, job: &Job, family: &[Draft]) -> Result<Option<(u64, bool)>> {
         let digest = family[0].digest;
         let mut ordinal = self.next_ordinal.borrow().get(&(source, digest)).copied().unwrap_or(0);
         let mut is_barred = false;
@@ -36,20 +55,13 @@ impl Write<'_> {
         if ordinal > 0 && !is_barred {
             self.next_ordinal.borrow_mut().insert((source, digest), ordinal + 1);
         }
-        let labels = job.labels.iter().map(|path| self.label(source, path)).collect::<Result<Vec<_>>>()?;
-        let first_rank: i64 =
-            if is_new { 0 } else { self.value("SELECT count(*) FROM filings WHERE item = ?", [item])? };
-        for (&folder, rank) in labels.iter().chain(labels.is_empty().then_some(&job.folder)).zip(first_rank..) {
-            let added = self.run("INSERT OR IGNORE INTO filings VALUES (?, ?, ?)", (item, folder, rank))?;
-            self.tally_filing(folder, added as i64);
-        }
         Ok(Some((item, is_new)))
     }
 
     /// The item's number, or else the key that it would get.
-    fn find_item(&self, mailbox: &Mailbox, digest: Digest, ordinal: u64) -> Result<Result<u64, u64>> {
+    pub(super) fn find_item(&self, mailbox: &Mailbox, digest: Digest, ordinal: u64) -> Result<Result<u64, u64>> {
         let query = "
-            SELECT i.id, i.mailbox = ? AND i.ordinal = ? AND r.sha256 = ?
+            SELECT i.id, i.mailbox = ? AND i.ordinal = ? AND coalesce(i.identity, r.sha256) = ?
             FROM items i JOIN records r ON r.id = i.id WHERE key = ?";
         let mut name = Digest::of(&[&digest.0, &ordinal.to_le_bytes()[..], mailbox.seed.as_bytes()].concat());
         loop {
@@ -63,7 +75,7 @@ impl Write<'_> {
         }
     }
 
-    fn is_held(&self, item: u64, source: i64) -> Result<bool> {
+    pub(super) fn is_held(&self, item: u64, source: i64) -> Result<bool> {
         let query = "
             SELECT count(*) > 0 FROM jobs j CROSS JOIN folders f ON f.id = j.folder
             WHERE j.item = ? AND f.source = ? AND NOT j.is_gone";
@@ -71,7 +83,7 @@ impl Write<'_> {
     }
 
     /// The item has moved within this source, so its former places and folders there no longer count.
-    fn release_old_places(&self, item: u64, source: i64) -> Result<()> {
+    pub(super) fn release_old_places(&self, item: u64, source: i64) -> Result<()> {
         let in_source = "item = ?1 AND (SELECT source FROM folders WHERE id = folder) = ?2";
         self.run(&format!("DELETE FROM jobs WHERE {in_source}"), (item, source))?;
         let statement = format!("DELETE FROM filings WHERE {in_source} RETURNING folder");
@@ -81,11 +93,14 @@ impl Write<'_> {
         Ok(())
     }
 
-    fn add_family(&self, key: u64, mailbox: i64, ordinal: u64, family: &[Draft]) -> Result<u64> {
+    pub(super) fn add_family(&self, key: u64, mailbox: i64, ordinal: u64, family: &[Draft]) -> Result<u64> {
         let item = self.last_record.get() + 1;
         let last = self.last_record.get() + family.len() as u64;
         self.last_record.set(last);
-        self.run("INSERT INTO items VALUES (?, ?, ?, ?, ?)", (item, last, key, mailbox, ordinal))?;
+        self.run(
+            "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)",
+            (item, last, key, mailbox, ordinal, revisions::identity(&family[0])),
+        )?;
         for (draft, id) in family.iter().zip(item..) {
             let deflated = draft.deflated_in_parent.as_ref();
             self.tally_uses(deflated.is_none().then_some(draft.digest).into_iter().chain(draft.text_digest), 1);

@@ -202,7 +202,10 @@ impl Write<'_> {
                 SELECT count(coalesce(item, -erased)) - count(DISTINCT coalesce(item, -erased))
                 FROM sources s JOIN folders f ON f.source = s.id JOIN jobs j ON j.folder = f.id
                 WHERE s.mailbox = ?1 AND NOT is_gone AND NOT is_orphan
-            ) WHERE id = ?1 AND (SELECT count(*) FROM sources WHERE mailbox = ?1) > 1";
+            ) WHERE id = ?1 AND (
+                (SELECT count(*) FROM sources WHERE mailbox = ?1) > 1
+                OR EXISTS (SELECT 1 FROM items WHERE mailbox = ?1 AND identity IS NOT NULL)
+            )";
         self.run(statement, [mailbox]).map(drop)
     }
 

@@ -109,7 +109,9 @@ CREATE TABLE items (
     -- The number behind the id that users see.
     key     INTEGER NOT NULL UNIQUE,
     mailbox INTEGER NOT NULL REFERENCES mailboxes,
-    ordinal INTEGER NOT NULL
+    ordinal INTEGER NOT NULL,
+    -- What a Notes document is known by in place of its content: a digest of its UNID.
+    identity BLOB
 ) STRICT;
 CREATE INDEX items_by_mailbox ON items (mailbox);
 

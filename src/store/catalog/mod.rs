@@ -14,6 +14,7 @@ mod packs;
 mod policies;
 mod records;
 mod reports;
+mod revisions;
 mod unsearched;
 mod watching;
 mod wiping;
