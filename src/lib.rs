@@ -5,6 +5,7 @@
 pub mod cli;
 pub mod config;
 pub mod engine;
+pub mod export;
 pub mod extract;
 pub mod formats;
 pub mod model;

@@ -4,6 +4,7 @@ mod access;
 mod audit;
 mod demo;
 mod erase;
+mod export;
 mod hold;
 mod import;
 mod jobs;
@@ -12,6 +13,7 @@ mod output;
 mod policy;
 mod records;
 mod report;
+mod review;
 mod running;
 mod server;
 mod status;
@@ -29,6 +31,7 @@ use strum::VariantArray;
 
 use self::output::{Output, note};
 use crate::engine::Archive;
+use crate::export::UsageError;
 use crate::query::QueryError;
 
 const AFTER_HELP: &str = "\
@@ -50,6 +53,8 @@ pub struct Cli {
     /// Refuse every change to the archive
     #[arg(long, global = true, help_heading = "Global options")]
     read_only: bool,
+    #[command(flatten)]
+    reviewer: review::ReviewerArgs,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -71,6 +76,16 @@ enum Command {
     Server(server::ServerCommand),
     Search(records::Search),
     Show(records::Show),
+    Thread(review::ThreadArgs),
+    #[command(subcommand)]
+    Tag(review::TagCommand),
+    #[command(subcommand)]
+    Note(review::NoteCommand),
+    #[command(subcommand)]
+    Saved(review::SavedCommand),
+    Terms(review::TermsArgs),
+    Export(export::ExportArgs),
+    Fields(export::FieldsArgs),
     Reprocess(import::ReprocessArgs),
     Access(access::AccessArgs),
     #[command(subcommand)]
@@ -107,17 +122,27 @@ pub fn main() -> ExitCode {
         }
         Err(error) => {
             note(format!("{error:#}"));
-            ExitCode::from(if error.is::<QueryError>() { 2 } else { 1 })
+            ExitCode::from(if error.is::<QueryError>() || error.is::<UsageError>() { 2 } else { 1 })
         }
     }
 }
 
 impl Cli {
     fn run(self) -> Result<Outcome> {
-        let Cli { archive, json, read_only, command } = self;
+        let Cli { archive, mut json, read_only, reviewer, mut command } = self;
+        let rights = reviewer.reviewer(command.is_some())?;
+        if command.is_none()
+            && let Some((asked, as_json)) = reviewer.asked_over_ssh()?
+        {
+            (command, json) = (Some(asked), json || as_json);
+        }
         let directory = || archive.clone().map_or_else(|| Ok(directories()?.data_dir().to_owned()), anyhow::Ok);
+        let open = || rights.iter().cloned().try_fold(Archive::open(&directory()?, read_only)?, Archive::for_reviewer);
+        // The engine would refuse too, but only after a command has read the files that it names.
+        if rights.is_some() && !command.as_ref().is_some_and(Command::is_for_reviewers) {
+            open()?.refuse_reviewer()?;
+        }
         let Some(command) = command else { return workstation(directory()?, read_only, None) };
-        let open = || Archive::open(&directory()?, read_only);
         let out = &mut Output::new(json);
         let outcome = match command {
             Command::Demo(args) => args.run(read_only, out),
@@ -131,6 +156,13 @@ impl Cli {
             Command::Server(args) => args.run(&open()?, out),
             Command::Search(args) => args.run(&open()?, out),
             Command::Show(args) => args.run(&open()?, out),
+            Command::Thread(args) => args.run(&open()?, out),
+            Command::Tag(args) => args.run(&open()?, out),
+            Command::Note(args) => args.run(&open()?, out),
+            Command::Saved(args) => args.run(&open()?, out),
+            Command::Terms(args) => args.run(&open()?, out),
+            Command::Export(args) => args.run(&open()?, out),
+            Command::Fields(args) => args.run(out),
             Command::Reprocess(args) => args.run(&open()?, out),
             Command::Access(args) => args.run(&open()?, out),
             Command::Hold(args) => args.run(&open()?, out),

@@ -1,14 +1,15 @@
 //! `search` and `show`.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::output::Output;
+use super::review::QueryArgs;
 use super::{Outcome, one_of};
-use crate::engine::Archive;
+use crate::engine::{Archive, Copies};
 use crate::model::{Field, Record, RecordId, Role, ScreenText};
 use crate::render::{heading, plain_body};
 use crate::store::catalog::Action;
@@ -18,7 +19,7 @@ const RECORDS_AT_ONCE: usize = 1000;
 
 const SEARCH_HELP: &str = "\
 Words are all required. Also: \"a phrase\", \"near each other\"~5, prefix*, OR, NOT or -, ( ), and * for everything.
-Fields: from: to: cc: bcc: person: subject: name: type: kind: mailbox: folder: after: before: has: problem:,
+Fields: from: to: cc: bcc: person: subject: name: type: kind: mailbox: folder: after: before: has: problem: tag:,
 and any field by its name. Put -- before a query that starts with a minus.
 
 Example: mailkeep search 'from:ada after:2024 type:pdf OR \"signed lease\"'";
@@ -27,8 +28,8 @@ Example: mailkeep search 'from:ada after:2024 type:pdf OR \"signed lease\"'";
 #[derive(Args)]
 #[command(after_help = SEARCH_HELP)]
 pub struct Search {
-    #[arg(required = true, value_name = "QUERY")]
-    words: Vec<String>,
+    #[command(flatten)]
+    query: QueryArgs,
     /// Print only the number of matches
     #[arg(long)]
     count: bool,
@@ -45,13 +46,12 @@ pub struct Search {
 
 impl Search {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
-        let query = archive.parse_query(&self.words.join(" "))?;
-        archive.repair_index()?;
+        let text = self.query.text(archive)?;
+        let query = archive.parse_query(&text)?;
+        archive.need_whole_index()?;
         let coverage = archive.coverage(&query)?;
-        let is_stale = coverage.unindexed > 0 && archive.is_read_only() && archive.activities().is_empty();
-        ensure!(!is_stale, "the index lacks records; `mailkeep run`, without --read-only, brings it up to date");
-        let mut hits = archive.search(&query)?;
-        archive.log_query(Action::Search, &self.words.join(" "), hits.total() as u64, json!({}))?;
+        let (mut hits, copies) = archive.search_with_copies(&query)?;
+        archive.log_query(Action::Search, &text, hits.total() as u64, json!({}))?;
         if self.count {
             out.line(hits.total().to_string())?;
         } else {
@@ -60,7 +60,7 @@ impl Search {
             for start in (0..wanted).step_by(RECORDS_AT_ONCE) {
                 for stored in archive.records(&hits.numbers(order, start..wanted.min(start + RECORDS_AT_ONCE))?)? {
                     match out.is_json {
-                        true => out.json(&stored.record.to_json())?,
+                        true => out.json(&archive.reviewed_json(&stored, &copies)?)?,
                         false => out.line(summary(archive, &stored.record, width))?,
                     }
                 }
@@ -159,7 +159,7 @@ impl Show {
             Show { text: true, .. } => out.text(&archive.text(&stored)?)?,
             Show { html: true, .. } => out.bytes(archive.html(&stored)?.as_bytes())?,
             Show { eml: true, .. } => out.bytes(&archive.eml(&stored)?)?,
-            _ if out.is_json => out.json(&record.to_json())?,
+            _ if out.is_json => out.json(&archive.reviewed_json(&stored, &Copies::new())?)?,
             _ => {
                 let mut lines = heading(record, &archive.config().timezone);
                 lines.push((
@@ -167,6 +167,7 @@ impl Show {
                     format!("{}/{}", record.mailbox, record.folder()).trim_end_matches('/').to_owned(),
                 ));
                 lines.extend(record.problems.iter().map(|own| ("Problem", format!("{}: {}", own.code, own.message))));
+                lines.extend(archive.review_lines(&stored)?);
                 let family = archive.family(&stored)?;
                 let children =
                     family.iter().map(|own| &own.record).filter(|own| own.id.parent().as_ref() == Some(&record.id));

@@ -30,6 +30,15 @@ pub struct RunOptions {
 }
 
 impl RunOptions {
+    pub fn with_workers(workers: Option<u16>) -> RunOptions {
+        RunOptions { workers, ..RunOptions::default() }
+    }
+
+    /// As `run`, for work that says itself what a stop has left.
+    pub fn show<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
+        self.watch(|run| with_progress(run, work))
+    }
+
     /// Does `work` as a run that a signal stops, and that a terminal shows.
     pub fn run<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
         self.watch(|run| {
@@ -89,7 +98,7 @@ fn draw(bar: &ProgressBar, activity: &Activity, elapsed: Duration) {
     let seconds = elapsed.as_secs_f64();
     let (done, left) = if bytes_left > 0 { (bytes, bytes_left) } else { (items, items_left) };
     let state = match phase {
-        Phase::Archiving | Phase::Reprocessing if done > 0 => {
+        Phase::Archiving | Phase::Reprocessing | Phase::Exporting if done > 0 => {
             let time_left = HumanDuration(Duration::from_secs_f64(seconds * left as f64 / done as f64));
             let rate = byte_size((bytes as f64 / seconds) as u64);
             format!("{}/s, {rate}/s, {time_left:#} left", thousands((items as f64 / seconds) as u64))

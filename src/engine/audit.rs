@@ -15,7 +15,7 @@ impl Archive {
         if !self.exists() {
             return Ok(());
         }
-        match self.catalog()?.spool(action, details) {
+        match self.whole_catalog()?.spool(self.user(), action, details) {
             Err(error) if error.downcast_ref().is_some_and(is_refused) && !self.can_be_written() => Ok(()),
             outcome => outcome,
         }
@@ -24,7 +24,7 @@ impl Archive {
     /// Logs a submitted query, which found `found` records, where erasure can blank it.
     pub fn log_query(&self, action: Action, query: &str, found: u64, mut details: Value) -> Result<()> {
         // Whoever checks that an erasure worked would otherwise write the erased words back into the archive.
-        let is_withheld = found == 0 && self.catalog()?.has_erased()?;
+        let is_withheld = found == 0 && self.whole_catalog()?.has_erased()?;
         details[if is_withheld { "withheld" } else { "query" }] = if is_withheld { true.into() } else { query.into() };
         details["found"] = found.into();
         self.log(action, details)

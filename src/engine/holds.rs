@@ -114,7 +114,9 @@ impl Archive {
     }
 
     fn matched_by(&self, hold: &LegalHold) -> Result<Vec<u64>> {
-        let evaluate = || self.search(&self.parse_query(&hold.query)?)?.items();
+        // A hold reaches past a reviewer's scope, and keeps every duplicate.
+        let find = |query| self.with_index(|index| index.search(self.whole_catalog()?, &query));
+        let evaluate = || find(self.parse_query(&hold.query)?)?.items();
         evaluate().with_context(|| format!("cannot evaluate the hold `{}`", hold.name))
     }
 }

@@ -11,6 +11,7 @@ mod policies;
 mod progress;
 mod reading;
 pub mod report;
+mod review;
 mod run;
 mod search;
 mod servers;
@@ -29,6 +30,7 @@ pub use erasure::{Deletion, Erasure, HeldItem};
 pub use holds::Holding;
 pub use import::Import;
 pub use progress::{Activity, Phase, Progress, Status};
+pub use review::{Copies, Reviewer, Selection, TagCount, Target, TermCounts, TermReport, ThreadLine};
 pub use run::{Reprocess, Reprocessed, Run};
 pub use search::Coverage;
 pub use servers::FromServer;
@@ -45,6 +47,7 @@ pub struct Archive {
     directory: PathBuf,
     config: Config,
     is_read_only: bool,
+    confinement: Option<review::Confinement>,
     catalog: OnceCell<Catalog>,
     /// Stands in for the catalog until there is one.
     blank: OnceCell<Catalog>,
@@ -59,6 +62,7 @@ impl Archive {
             directory: std::path::absolute(directory).context("the archive's path is empty")?,
             config: Config::load(directory)?,
             is_read_only,
+            confinement: None,
             catalog: OnceCell::new(),
             blank: OnceCell::new(),
             blobs: RefCell::default(),
@@ -68,6 +72,12 @@ impl Archive {
             archive.catalog()?;
         }
         Ok(archive)
+    }
+
+    /// A handle with the same rights, for another thread.
+    pub fn reopen(&self) -> Result<Archive> {
+        let archive = Archive::open(&self.directory, self.is_read_only)?;
+        self.reviewer().cloned().into_iter().try_fold(archive, Archive::for_reviewer)
     }
 
     pub fn directory(&self) -> &Path {
@@ -87,8 +97,19 @@ impl Archive {
         self.catalog.get().is_some() || Catalog::exists(&self.directory)
     }
 
-    /// For reading. Changes go through the archive's own methods.
+    /// Runs reads that must all see the same moment. It also makes many small reads cheaper.
+    pub fn snapshot<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.whole_catalog()?.snapshot(read)
+    }
+
+    /// For reading. Changes go through the archive's own methods. A named reviewer is refused.
     pub fn catalog(&self) -> Result<&Catalog> {
+        self.refuse_reviewer()?;
+        self.whole_catalog()
+    }
+
+    /// Only for what keeps to a named reviewer's scope by itself.
+    fn whole_catalog(&self) -> Result<&Catalog> {
         if !self.exists() {
             return get_or_try(&self.blank, || Catalog::empty(&self.directory));
         }
@@ -103,6 +124,12 @@ impl Archive {
 
     /// Every change starts here, which is what enforces `--read-only`.
     fn writable(&self) -> Result<&Catalog> {
+        self.refuse_reviewer()?;
+        self.writable_for_review()
+    }
+
+    /// Only for the changes that a named reviewer may make too.
+    fn writable_for_review(&self) -> Result<&Catalog> {
         ensure!(!self.is_read_only, "the archive is open with --read-only, so nothing can be changed");
         get_or_try(&self.catalog, || Catalog::create(&self.directory))
     }

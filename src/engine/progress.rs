@@ -31,6 +31,7 @@ pub enum Phase {
     Checking,
     Reprocessing,
     Sweeping,
+    Exporting,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,7 +59,7 @@ impl Progress {
         self.update(|activity| activity.clone())
     }
 
-    pub(super) fn update<T>(&self, change: impl FnOnce(&mut Activity) -> T) -> T {
+    pub(crate) fn update<T>(&self, change: impl FnOnce(&mut Activity) -> T) -> T {
         change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 

@@ -1,10 +1,10 @@
 //! Searching, and saying what a search could not see.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::Archive;
 use super::run::Session;
+use super::{Archive, Copies, Selection};
 use crate::model::plural;
 use crate::query::Query;
 use crate::store::index::{Hits, IndexReader};
@@ -39,34 +39,59 @@ impl Archive {
 
     /// Searches the index as it stands. `records` gives the records behind the hits' numbers.
     pub fn search(&self, query: &Query) -> Result<Hits> {
-        self.with_index(|index| index.search(self.catalog()?, query))
+        Ok(self.search_with_copies(query)?.0)
+    }
+
+    /// The hits, and the duplicates that `dedupe:` has hidden behind them.
+    pub fn search_with_copies(&self, query: &Query) -> Result<(Hits, Copies)> {
+        let hits = self.search_with_duplicates(query)?;
+        if !matches!(query, Query::Distinct(..)) {
+            return Ok((hits, Copies::new()));
+        }
+        let Selection { items, copies, .. } = self.selection_of(&hits, query)?;
+        Ok((hits.among_items(&items.iter().map(|item| item.number as usize).collect())?, copies))
+    }
+
+    pub(super) fn search_with_duplicates(&self, query: &Query) -> Result<Hits> {
+        self.with_index(|index| index.search(self.whole_catalog()?, &self.confined(query)))
     }
 
     pub fn coverage(&self, query: &Query) -> Result<Coverage> {
-        let catalog = self.catalog()?;
+        let catalog = self.whole_catalog()?;
         let unsearchable = Query::And(vec![Query::unreadable(), query.scope()]);
         self.with_index(|index| {
-            let count = |query: &Query| index.search(catalog, query).map(|hits| hits.total() as u64);
+            let count = |query: &Query| index.search(catalog, &self.confined(query)).map(|hits| hits.total() as u64);
             let undated = query.undated().as_ref().map_or(Ok(0), count)?;
-            Ok(Coverage { unsearchable: count(&unsearchable)?, undated, unindexed: index.lag(catalog)? })
+            // Nobody can tell yet whether those are in a reviewer's scope.
+            let unindexed = if self.reviewer().is_some() { 0 } else { index.lag(catalog)? };
+            Ok(Coverage { unsearchable: count(&unsearchable)?, undated, unindexed })
         })
     }
 
     /// How many records the index lacks.
     pub fn index_lag(&self) -> Result<u64> {
-        self.with_index(|index| index.lag(self.catalog()?))
+        self.with_index(|index| index.lag(self.whole_catalog()?))
     }
 
     /// Adds what a crash kept out of the index, or rebuilds a lost one. An engine at work does that itself.
     pub fn repair_index(&self) -> Result<()> {
-        if self.is_read_only || self.index_lag()? == 0 {
+        if self.is_read_only || self.reviewer().is_some() || self.index_lag()? == 0 {
             return Ok(());
         }
         Session::open_if_free(self)?.map_or(Ok(()), |session| session.close(self.writable()?))
     }
 
+    /// Repairs the index, and fails if it still lacks records that no run is about to add.
+    pub fn need_whole_index(&self) -> Result<()> {
+        self.repair_index()?;
+        let may_repair = !self.is_read_only && self.reviewer().is_none();
+        let is_whole = may_repair || self.index_lag()? == 0 || !self.activities().is_empty();
+        ensure!(is_whole, "the index lacks records; `mailkeep run`, without --read-only, brings it up to date");
+        Ok(())
+    }
+
     pub(super) fn with_index<T>(&self, read: impl FnOnce(&IndexReader) -> Result<T>) -> Result<T> {
-        let (catalog, mut index) = (self.catalog()?, self.index.borrow_mut());
+        let (catalog, mut index) = (self.whole_catalog()?, self.index.borrow_mut());
         index.take_if(|index| index.is_outdated(catalog));
         read(index.get_or_insert_with(|| IndexReader::open(catalog)))
     }

@@ -66,6 +66,7 @@ impl Extractor {
         walk.visit(&item, String::new(), &[])?;
         let mut family = walk.drafts;
         family[0].fields.overlay(from_source);
+        super::journal::open_envelopes(&mut family);
         settle_dates(&mut family);
         Ok(family)
     }

@@ -2,5 +2,7 @@
 
 mod family;
 pub mod isolation;
+mod journal;
 
 pub use family::{Extractor, Keeper, Settings};
+pub use journal::JOURNAL_REPORT;

@@ -39,6 +39,11 @@ impl Time {
         self.0.as_second()
     }
 
+    /// A day is stored as its midnight in the writer's zone, which is the nearest midnight in UTC.
+    pub fn nearest_day(self) -> Option<Time> {
+        Time::from_unix((self.unix() + DAY / 2).div_euclid(DAY) * DAY)
+    }
+
     /// Formats with `strftime` codes in the given zone.
     pub fn format(self, pattern: &str, zone: &TimeZone) -> String {
         self.0.to_zoned_datetime(zone.clone()).strftime(pattern).to_string()

@@ -129,6 +129,13 @@ impl Record {
         self.folders.first().map(FolderPath::to_string).unwrap_or_default()
     }
 
+    /// Each of its folders, after its mailbox: `ada/Inbox`.
+    pub fn places(&self) -> impl Iterator<Item = String> {
+        let place =
+            |path: &FolderPath| if path.is_top() { self.mailbox.clone() } else { format!("{}/{path}", self.mailbox) };
+        self.folders.iter().map(place).chain(self.folders.is_empty().then(|| self.mailbox.clone()))
+    }
+
     /// What a list shows for it: the subject, or else its name.
     pub fn title(&self) -> Option<&str> {
         let subject = self.fields.text(Field::MailSubject).or(self.fields.text(Field::FullName));

@@ -54,6 +54,11 @@ impl ScreenText {
         Ok(ScreenText(json.chars().map(escape).collect()))
     }
 
+    /// Whether a character controls the terminal or the direction of the text.
+    pub fn is_unsafe(letter: char) -> bool {
+        is_unsafe(letter)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

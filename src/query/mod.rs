@@ -1,5 +1,6 @@
 //! The query language.
 
+mod family;
 mod parse;
 mod term;
 mod words;
@@ -26,6 +27,8 @@ pub enum Query {
     /// A time in seconds, a number, or a flag as 0 or 1.
     Between(Field, RangeInclusive<i64>),
     Has(Field),
+    /// In bytes.
+    Size(u64),
     Kind(Kind),
     /// A format's name, in lower case.
     Type(String),
@@ -39,6 +42,27 @@ pub enum Query {
     },
     /// The item with this id, and everything in it.
     Family(RecordId),
+    /// The matches, and all other records of their families.
+    Families(Box<Query>),
+    /// The messages of this record's conversation.
+    Thread(RecordId),
+    Tag {
+        name: String,
+        is_prefix: bool,
+    },
+    HasNote,
+    /// The matches without those in duplicate families. It works only around a whole query.
+    Distinct(Dedupe, Box<Query>),
+}
+
+/// Where a family's duplicates are looked for.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Dedupe {
+    All,
+    Mailbox,
 }
 
 /// Where a phrase is looked for.
@@ -88,7 +112,8 @@ impl Query {
         let is_dated = |query: &Query| matches!(query, Query::Between(Field::DocDate, _));
         let any_date = self.without(&is_dated, false);
         let not = |query| Query::Not(Box::new(query));
-        (any_date != *self).then(|| Query::And(vec![any_date, not(Query::Has(Field::DocDate)), not(self.clone())]))
+        (any_date != self.without(&|_| false, false))
+            .then(|| Query::And(vec![any_date, not(Query::Has(Field::DocDate)), not(self.clone())]))
     }
 
     /// The byte ranges of `text` that hold words which the query looks for, in order.
@@ -124,6 +149,7 @@ impl Query {
     fn collect_phrases(&self, phrases: &mut Vec<Phrase>) {
         match self {
             Query::And(parts) | Query::Or(parts) => parts.iter().for_each(|part| part.collect_phrases(phrases)),
+            Query::Families(part) | Query::Distinct(_, part) => part.collect_phrases(phrases),
             Query::Text(_, phrase) => phrases.push(phrase.clone()),
             Query::Address(_, address) => phrases.extend(Phrase::new(address, 0, false)),
             _ => {}
@@ -137,6 +163,7 @@ impl Query {
             Query::And(parts) => Query::And(each(parts)),
             Query::Or(parts) => Query::Or(each(parts)),
             Query::Not(part) => Query::Not(Box::new(part.without(is_chosen, !is_negated))),
+            Query::Distinct(_, part) => part.without(is_chosen, is_negated),
             _ if !is_chosen(self) => self.clone(),
             _ if is_negated => Query::NOTHING,
             _ => Query::EVERYTHING,

@@ -6,7 +6,7 @@ use std::vec;
 use jiff::tz::TimeZone;
 
 use super::term::{Term, is_keyword};
-use super::{Query, QueryError};
+use super::{Dedupe, Query, QueryError};
 
 const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 const DEEPEST_NESTING: usize = 100;
@@ -23,8 +23,11 @@ enum Token<'a> {
 impl Query {
     /// Dates in the query are days in `zone`.
     pub fn parse(text: &str, zone: &TimeZone) -> Result<Query, QueryError> {
-        let mut parser = Parser { tokens: tokens(text).into_iter().peekable(), zone };
-        Ok(parser.alternatives(0)?.unwrap_or(Query::NOTHING))
+        let mut parser = Parser { tokens: tokens(text).into_iter().peekable(), zone, dedupe: None };
+        Ok(match (parser.alternatives(0)?, parser.dedupe) {
+            (query, Some(dedupe)) => Query::Distinct(dedupe, Box::new(query.unwrap_or(Query::EVERYTHING))),
+            (query, None) => query.unwrap_or(Query::NOTHING),
+        })
     }
 }
 
@@ -87,6 +90,8 @@ fn term(text: &str) -> (Token<'_>, &str) {
 struct Parser<'a> {
     tokens: Peekable<vec::IntoIter<Token<'a>>>,
     zone: &'a TimeZone,
+    /// Wherever it stands, it is for the whole query.
+    dedupe: Option<Dedupe>,
 }
 
 /// `None` stands for something that asks for nothing, such as `()` or `?`.
@@ -114,6 +119,10 @@ impl Parser<'_> {
         match self.tokens.next_if(|token| !matches!(token, Token::Or | Token::Close)) {
             Some(Token::Open) => self.alternatives(depth + 1),
             Some(Token::Not) => Ok(self.operand(depth + 1)?.map(|query| Query::Not(Box::new(query)))),
+            Some(Token::Term(term)) if term.keyword.is_some_and(|own| own.eq_ignore_ascii_case("dedupe")) => {
+                self.dedupe = self.dedupe.or(Some(term.one_of()?));
+                Ok(None)
+            }
             Some(Token::Term(term)) => term.to_query(self.zone),
             _ => Ok(None),
         }

@@ -27,11 +27,13 @@ pub const KEYWORDS: &[(&str, &str)] = &[
     ("folder", "A folder and its subfolders"),
     ("after", "On or after a day, month or year"),
     ("before", "Before a day, month or year"),
-    ("has", "attachment, problem, or any field's name"),
+    ("has", "attachment, problem, tag, note, or any field's name"),
     ("problem", "A problem code, or * for any"),
     ("is", "item or child"),
     ("family", "A record's id: its item and everything in that"),
-    ("tag", "A review tag"),
+    ("thread", "A message's id: its whole conversation"),
+    ("tag", "A review tag, or * for any"),
+    ("dedupe", "all or mailbox: hides duplicate families"),
     ("in", "archive or gdpr"),
 ];
 
@@ -83,17 +85,23 @@ impl Term<'_> {
             ("before", _) => Query::Between(Field::DocDate, i64::MIN..=*self.period(value, zone)?.start() - 1),
             ("has", "attachment" | "attachments") => Query::Between(Field::AttachmentCount, 1..=i64::MAX),
             ("has", "problem") | ("problem", "*" | "any") => any_problem(),
+            ("has", "note" | "notes") => Query::HasNote,
+            ("has", "tag" | "tags") => Query::Tag { name: String::new(), is_prefix: true },
+            ("tag", _) => Query::Tag { name: value.trim_end_matches('*').to_owned(), is_prefix: self.is_prefix },
+            ("thread", _) if let Ok(id) = value.parse() => Query::Thread(id),
             ("has", _) => Query::Has(Field::named(value).ok_or_else(|| self.needs("attachment, problem or a field"))?),
             ("problem", _) => Query::Problem(self.one_of::<ProblemCode>()?),
             ("is", "item") => Query::IsItem,
             ("is", "child") => Query::Not(Box::new(Query::IsItem)),
-            ("is", _) => {
-                return Ok(Phrase::new(&format!("is {value}"), 0, false).map(|p| Query::Text(Scope::Anywhere, p)));
+            ("is" | "thread", _) => {
+                return Ok(
+                    Phrase::new(&format!("{keyword} {value}"), 0, false).map(|p| Query::Text(Scope::Anywhere, p))
+                );
             }
             ("family", _) => Query::Family(value.parse().map_err(QueryError)?),
-            // Every mailbox is a final archive, and no record has a tag.
+            // Every mailbox is a final archive.
             ("in", "archive") => Query::EVERYTHING,
-            ("in", "gdpr") | ("tag", _) => Query::NOTHING,
+            ("in", "gdpr") => Query::NOTHING,
             ("in", _) => return Err(self.needs("archive or gdpr")),
             _ => Field::named(keyword).map_or(Ok(Query::NOTHING), |field| self.field(field, zone))?,
         };
@@ -180,7 +188,7 @@ impl Term<'_> {
         period().ok_or_else(|| self.needs("a date such as 2024-03-31, 2024-03 or 2024"))
     }
 
-    fn one_of<Choice: FromStr + Display + VariantArray>(&self) -> Result<Choice, QueryError> {
+    pub fn one_of<Choice: FromStr + Display + VariantArray>(&self) -> Result<Choice, QueryError> {
         let choices = || Choice::VARIANTS.iter().map(Choice::to_string).collect::<Vec<_>>().join(", ");
         self.value.parse().map_err(|_| self.needs(&format!("one of {}", choices())))
     }

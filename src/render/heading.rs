@@ -112,7 +112,6 @@ fn value(record: &Record, field: Field, zone: &TimeZone) -> Option<String> {
     }
 }
 
-/// A day is stored as its midnight in the writer's zone, which is the nearest midnight in UTC.
 fn day(midnight: i64) -> Option<String> {
-    Some(Time::from_unix(midnight + DAY / 2)?.format("%Y-%m-%d", &TimeZone::UTC))
+    Some(Time::from_unix(midnight)?.nearest_day()?.format("%Y-%m-%d", &TimeZone::UTC))
 }

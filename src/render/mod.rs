@@ -12,6 +12,6 @@ pub mod styled;
 mod table;
 
 pub use heading::heading;
-pub use page::page;
+pub use page::{page, page_with, visible};
 pub use plain::plain_body;
 pub use table::{is_number, table};

@@ -21,11 +21,17 @@ body>header table{border-collapse:collapse}
 body>header th{width:9em;padding:1px 12px 1px 0;text-align:left;vertical-align:top;white-space:nowrap}
 body>header td{padding:1px 0;overflow-wrap:anywhere}
 body>header p{margin:8px 0 0;padding:4px 8px;background:#fff4ce}
+body>header nav{margin-top:8px}
 body>main{display:block;position:relative;contain:paint;isolation:isolate;overflow:auto}
 ";
 
 /// One self-contained page that runs no script and loads nothing.
 pub fn page(record: &Record, body: &Body, zone: &TimeZone) -> String {
+    page_with(record, body, zone, "")
+}
+
+/// The page with some HTML of our own below its heading.
+pub fn page_with(record: &Record, body: &Body, zone: &TimeZone, navigation: &str) -> String {
     let title = visible(record.title().unwrap_or("(no subject)"));
     let mailbox = visible(&record.mailbox);
     let row = |(label, value): (&str, String)| format!("<tr><th>{label}:</th><td>{}</td></tr>\n", visible(&value));
@@ -41,7 +47,7 @@ pub fn page(record: &Record, body: &Body, zone: &TimeZone) -> String {
          <meta name=\"viewport\" content=\"width=device-width\">\n\
          <title>{title}</title>\n\
          <style>\n{STYLE}{BODY_ELEMENT}{{display:flow-root}}\n</style>\n<style>\n{style_sheet}</style>\n\
-         </head>\n<body>\n<header>\n<h1>{mailbox}</h1>\n<table>\n{rows}</table>\n{notices}</header>\n\
+         </head>\n<body>\n<header>\n<h1>{mailbox}</h1>\n<table>\n{rows}</table>\n{notices}{navigation}</header>\n\
          <main>{html}</main>\n</body>\n</html>\n",
         style_sheet = without_controls(&style_sheet),
         html = without_controls(&html),
@@ -57,7 +63,7 @@ fn content(body: &Body) -> Sanitized {
 }
 
 /// A direction override could make a sender or a file name read as another.
-fn visible(text: &str) -> String {
+pub fn visible(text: &str) -> String {
     html::escape(ScreenText::line(text).as_str())
 }
 

@@ -56,7 +56,7 @@ fn text_from_an_item_cannot_add_a_header_and_no_address_is_invented() {
     message.add_recipient(1, evil, "kim@example.org");
     message.properties.set(keys::INTERNET_MESSAGE_ID, evil);
     let text = String::from_utf8(converted(&message)).unwrap();
-    assert!(!text.contains("\nBcc") && text.starts_with("From: \"Lee Park\" :;\r\n"), "{text}");
+    assert!(!text.contains("\nBcc") && text.starts_with("From: \"Lee Park\" <\"/O=ACME/CN=LPARK\">\r\n"), "{text}");
 }
 
 #[test]

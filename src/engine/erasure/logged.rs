@@ -1,4 +1,4 @@
-//! Blanking the audit entries that would give away what is being deleted.
+//! Blanking the audit entries, and deleting the saved searches, that would give away what is being deleted.
 
 use anyhow::Result;
 
@@ -13,13 +13,19 @@ impl Archive {
         write.chain_spool()?;
         let mut numbers = Vec::new();
         self.with_index(|index| {
-            let doomed = index.subset(write, &items.iter().map(|item| *item as usize).collect())?;
+            let doomed = index.subset(&items.iter().map(|item| *item as usize).collect())?;
             for (text, entries) in write.logged_values("query")? {
                 let gives_away = |query| {
                     anyhow::Ok(doomed.count(write, &query)? > 0 || has_telling_term(&query, &doomed, index, write)?)
                 };
                 if self.parse_query(&text).map_or(Ok(true), gives_away)? {
                     numbers.extend(entries);
+                }
+            }
+            for (owner, search) in write.all_saved_searches()? {
+                let tells = |query| has_telling_term(&query, &doomed, index, write);
+                if self.parse_query(&search.query).map_or(Ok(false), tells)? {
+                    write.delete_saved_search(&owner, &search.name)?;
                 }
             }
             Ok(())
@@ -40,7 +46,7 @@ fn has_telling_term(query: &Query, doomed: &Subset, index: &IndexReader, catalog
         Query::And(parts) | Query::Or(parts) => {
             parts.iter().try_fold(false, |has, part| Ok(has || has_telling_term(part, doomed, index, catalog)?))
         }
-        Query::Not(part) => has_telling_term(part, doomed, index, catalog),
+        Query::Not(part) | Query::Distinct(_, part) => has_telling_term(part, doomed, index, catalog),
         Query::Text(..) | Query::Address(..) | Query::Identifier(..) => {
             let count = doomed.count(catalog, query)?;
             Ok(count > 0 && count == index.search(catalog, query)?.total())

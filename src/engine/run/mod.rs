@@ -40,7 +40,7 @@ pub struct Run {
 }
 
 impl Run {
-    fn workers(&self, archive: &Archive) -> usize {
+    pub fn workers(&self, archive: &Archive) -> usize {
         self.workers.unwrap_or(archive.config.workers)
     }
 

@@ -2,6 +2,7 @@
 
 mod scan;
 mod separator;
+mod write;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -10,6 +11,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 pub use scan::{Entry, Scanner, VIEW, Window};
 use separator::{Line, classify};
+pub use write::append_entry;
 
 pub use super::mime::bytes::feed_lines;
 use super::mime::bytes::{parse, range_within, split_line, strip_line_break};

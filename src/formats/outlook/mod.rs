@@ -12,6 +12,7 @@ pub mod pst;
 mod samples;
 mod tnef;
 
+pub use item::Series;
 pub use msg::{is_msg, parse as parse_msg, write as write_msg};
 pub use samples::samples;
 
@@ -40,6 +41,11 @@ pub fn tnef_body(bytes: &[u8], context: &Context) -> Body {
 pub fn to_mime(msg: &[u8], context: &Context) -> Result<Vec<u8>, Problem> {
     let message = tnef::parse(msg).or_else(|_| msg::parse(msg))?;
     Ok(Item::new(&message, context).to_mime())
+}
+
+/// How the appointment in a `.msg` or TNEF file repeats, if iCalendar can say it.
+pub fn series(msg: &[u8], context: &Context) -> Option<Series> {
+    Item::new(&tnef::parse(msg).or_else(|_| msg::parse(msg)).ok()?, context).series()
 }
 
 fn read(parsed: Result<Message, Problem>, file: &[u8], context: &Context, parts: &mut Parts) -> Reading {

@@ -131,8 +131,9 @@ impl Write<'_> {
     pub fn replace_family(&self, item: u64, family: &[Draft]) -> Result<u64> {
         let query = "DELETE FROM items WHERE id = ? RETURNING last, key, mailbox, ordinal";
         let (last, key, mailbox, ordinal) = self.sql.query_row(query, [item], |row| row.try_into())?;
-        self.drop_records(item, last)?;
         let new = self.add_family(key, mailbox, ordinal, family)?;
+        self.carry_review(item, last, new)?;
+        self.drop_records(item, last)?;
         self.run("UPDATE jobs SET item = ? WHERE item = ?", [new, item])?;
         self.run("UPDATE filings SET item = ? WHERE item = ?", [new, item])?;
         self.move_pins(item, new)?;

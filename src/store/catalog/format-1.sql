@@ -230,3 +230,53 @@ CREATE TABLE counters (
 ) STRICT, WITHOUT ROWID;
 -- Record numbers are never used twice, because the index knows records by them.
 INSERT INTO counters VALUES ('last_record', 0), ('sweep_owed', 0), ('last_progress', 0);
+
+CREATE TABLE tags (
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
+    name   TEXT NOT NULL,
+    -- The name as names are compared.
+    folded TEXT NOT NULL UNIQUE
+) STRICT;
+
+-- There are few tags, so a record's are found by trying each, and tagging has no second index to fill.
+CREATE TABLE taggings (
+    tag    INTEGER NOT NULL REFERENCES tags,
+    record INTEGER NOT NULL REFERENCES records,
+    PRIMARY KEY (tag, record)
+) STRICT, WITHOUT ROWID;
+
+-- Each person's latest changes to tags, for undoing them.
+CREATE TABLE tag_changes (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    author   TEXT NOT NULL,
+    tag      INTEGER NOT NULL REFERENCES tags,
+    is_added INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE tag_change_records (
+    change INTEGER NOT NULL REFERENCES tag_changes,
+    record INTEGER NOT NULL,
+    PRIMARY KEY (change, record)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE notes (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    record     INTEGER NOT NULL REFERENCES records,
+    author     TEXT NOT NULL,
+    written_at INTEGER NOT NULL,
+    text       TEXT NOT NULL
+) STRICT;
+CREATE INDEX notes_by_record ON notes (record);
+
+CREATE TRIGGER review_goes_with_its_record AFTER DELETE ON records BEGIN
+    DELETE FROM taggings WHERE tag IN (SELECT id FROM tags) AND record = old.id;
+    DELETE FROM notes WHERE record = old.id;
+END;
+
+CREATE TABLE saved_searches (
+    -- A named reviewer, or empty for the searches that everybody else shares.
+    owner TEXT NOT NULL,
+    name  TEXT NOT NULL COLLATE NOCASE,
+    query TEXT NOT NULL,
+    PRIMARY KEY (owner, name)
+) STRICT, WITHOUT ROWID;

@@ -9,12 +9,16 @@ mod families;
 mod folders;
 mod holds;
 mod jobs;
+mod listing;
 mod mailboxes;
+mod notes;
 mod packs;
 mod policies;
 mod records;
 mod reports;
 mod revisions;
+mod saved_searches;
+mod tags;
 mod unsearched;
 mod watching;
 mod wiping;
@@ -27,6 +31,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use fixedbitset::FixedBitSet;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
 
 pub use audit::{Action, AuditEntry, AuditFilter, ChainCheck, user_name};
@@ -35,9 +40,13 @@ pub use errors::{Gap, JobDetail, JobFilter, Waiver};
 pub use folders::{FolderRow, Location, SourceNotes, SourceRow};
 pub use holds::LegalHold;
 pub use jobs::Job;
+pub use listing::ListedItem;
 pub use mailboxes::Mailbox;
+pub use notes::Note;
 pub use policies::NamedPolicy;
 pub use records::StoredRecord;
+pub use saved_searches::SavedSearch;
+pub use tags::TagChange;
 pub use unsearched::Unsearched;
 
 use self::blobs::Uses;
@@ -205,6 +214,12 @@ impl Catalog {
 
     fn all<T>(&self, query: &str, params: impl Params, map: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
         Ok(self.sql.prepare_cached(query)?.query_map(params, map)?.collect::<Result<_, _>>()?)
+    }
+
+    /// A column of record or item numbers.
+    fn number_set(&self, query: &str, params: impl Params) -> Result<FixedBitSet> {
+        let mut numbers = FixedBitSet::with_capacity(self.last_record()? as usize + 1);
+        self.each(query, params, |row| Ok(numbers.grow_and_insert(row.get(0)?))).map(|()| numbers)
     }
 
     /// Streams rows, for results that need not fit in memory.

@@ -135,14 +135,7 @@ impl Catalog {
 
     /// The numbers of the items that are filed in any of these folders.
     pub fn items_filed_in(&self, folders: &[i64]) -> Result<FixedBitSet> {
-        let mut items = FixedBitSet::new();
-        for folder in folders {
-            self.each("SELECT item FROM filings WHERE folder = ?", [folder], |row| {
-                items.grow_and_insert(row.get(0)?);
-                Ok(())
-            })?;
-        }
-        Ok(items)
+        self.number_set("SELECT item FROM json_each(?) CROSS JOIN filings ON folder = value", [Json(folders)])
     }
 
     /// The ranges of deleted records that the index may still hold.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tantivy::schema::{self, OwnedValue};
 
 use super::schema::{Mark, SCHEMA, mark};
-use crate::model::{Draft, Field, FieldType, Party, Role, Value};
+use crate::model::{Draft, Field, FieldType, Links, Party, Role, Value};
 
 /// Whatever should live until a document's text has left memory, such as a share of a budget.
 pub type Hold = Arc<dyn Any + Send + Sync>;
@@ -60,6 +60,8 @@ impl Document {
             // A value of the wrong type would stop the whole index.
             columns.extend(schema.own(*field).filter(|_| !is_text).map(|own| (own, number.into())));
         }
+        marks
+            .extend(Links::of(&draft.fields).conversation().map(|own| Mark::Identifier(Field::ConversationIndex, own)));
         for party in &draft.fields.parties {
             let [_, name, stored, smtp] = party.role.fields();
             for (field, text) in [(name, &party.name), (stored, &party.alias), (smtp, &party.smtp)] {

@@ -53,18 +53,17 @@ impl Hits {
         Hits { segments, ranked: Vec::new(), order: None }
     }
 
+    pub(super) fn documents(&self) -> impl Iterator<Item = (&SegmentReader, &FixedBitSet)> {
+        self.segments.iter().map(|(segment, docs)| (segment, docs))
+    }
+
     pub fn total(&self) -> usize {
         self.segments.iter().map(|(_, docs)| docs.count_ones(..)).sum()
     }
 
     /// The numbers of the hits' items, each once, in ascending order.
     pub fn items(&self) -> Result<Vec<u64>> {
-        let mut items = FixedBitSet::new();
-        for (segment, docs) in self.segments.iter().filter(|(_, docs)| !docs.is_clear()) {
-            let column = segment.fast_fields().u64("item")?.values;
-            docs.ones().for_each(|doc| items.grow_and_insert(column.get_val(doc as u32) as usize));
-        }
-        Ok(items.ones().map(|item| item as u64).collect())
+        Ok(self.item_set()?.ones().map(|item| item as u64).collect())
     }
 
     /// The numbers of the records at these positions.

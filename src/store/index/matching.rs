@@ -8,6 +8,8 @@ use tantivy::{InvertedIndexReader, SegmentReader, Term};
 
 use super::purge::is_among;
 use super::schema::{Mark, SCHEMA, mark};
+use super::sets::{self, ITEM, RECORD};
+use super::thread;
 use crate::formats::Format;
 use crate::model::{Field, FieldType, FolderPath, Role, fold_name};
 use crate::query::{Phrase, Query, Scope};
@@ -26,10 +28,6 @@ pub fn matches(segments: &[SegmentReader], catalog: &Catalog, query: &Query) -> 
         }
     }
     Ok(sets)
-}
-
-pub fn of_items(segments: &[SegmentReader], catalog: &Catalog, items: &FixedBitSet) -> Result<Vec<FixedBitSet>> {
-    Matcher { segments, catalog }.of_items(items)
 }
 
 struct Matcher<'a> {
@@ -68,6 +66,11 @@ impl Matcher<'_> {
                 Ok(())
             }),
             Query::Has(field) => self.having(*field),
+            Query::Size(size) => self.fill(|segment, set| {
+                let sizes = segment.fast_fields().u64("size")?.values;
+                set.extend(sizes.iter().enumerate().filter(|(_, own)| own == size).map(|(doc, _)| doc));
+                Ok(())
+            }),
             Query::Kind(kind) => self.marked([Mark::Kind(kind.into())]),
             Query::Type(name) => self.marked([Mark::Type(name.parse::<Format>().map_or(name, |format| format.into()))]),
             Query::Problem(code) => self.marked([Mark::Problem(code.into())]),
@@ -82,8 +85,15 @@ impl Matcher<'_> {
             Query::Folder { path, with_subfolders } => self.filed_in(path, *with_subfolders),
             Query::Family(id) => {
                 let item = self.catalog.record(id)?.map(|stored| *stored.family.start() as usize);
-                self.of_items(&item.into_iter().collect())
+                self.among(ITEM, &item.into_iter().collect())
             }
+            Query::Families(part) => self.among(ITEM, &self.numbers(ITEM, part)?),
+            Query::Thread(id) => {
+                self.among(RECORD, &thread::members(self.catalog, id, |own| self.numbers(RECORD, own))?)
+            }
+            Query::Tag { name, is_prefix } => self.among(RECORD, &self.catalog.tagged(name, *is_prefix)?),
+            Query::HasNote => self.among(RECORD, &self.catalog.noted()?),
+            Query::Distinct(_, part) => self.evaluate(part),
         }
     }
 
@@ -131,25 +141,15 @@ impl Matcher<'_> {
         let wanted = path.folded();
         let is_meant = |own: Vec<String>| own == wanted || with_subfolders && own.starts_with(&wanted);
         let folders = self.catalog.folders(None)?.into_iter().filter(|folder| is_meant(folder.path.folded()));
-        self.of_items(&self.catalog.items_filed_in(&folders.map(|folder| folder.id).collect::<Vec<_>>())?)
+        self.among(ITEM, &self.catalog.items_filed_in(&folders.map(|folder| folder.id).collect::<Vec<_>>())?)
     }
 
-    fn of_items(&self, items: &FixedBitSet) -> Sets {
-        self.fill(|segment, set| {
-            let column = segment.fast_fields().u64("item")?;
-            let span = column.min_value() as usize..(column.max_value() as usize + 1).min(items.len());
-            if !span.is_empty() && items.contains_any_in_range(span) {
-                set.extend(
-                    column
-                        .values
-                        .iter()
-                        .enumerate()
-                        .filter(|(_, item)| items.contains(*item as usize))
-                        .map(|(doc, _)| doc),
-                );
-            }
-            Ok(())
-        })
+    fn among(&self, column: &str, numbers: &FixedBitSet) -> Sets {
+        self.segments.iter().map(|segment| sets::among(segment, column, numbers)).collect()
+    }
+
+    fn numbers(&self, column: &str, query: &Query) -> Result<FixedBitSet> {
+        sets::numbers(self.segments.iter().zip(&self.evaluate(query)?), column)
     }
 }
 

@@ -6,7 +6,9 @@ mod inverter;
 mod matching;
 mod purge;
 mod schema;
+mod sets;
 mod subset;
+mod thread;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -65,6 +67,10 @@ impl IndexReader {
     /// Whether it has caught up with the record of this number.
     pub fn has(&self, number: u64) -> bool {
         number <= self.last_record
+    }
+    /// Differs from one commit to the next.
+    pub fn revision(&self) -> Option<u64> {
+        self.opstamp
     }
 
     /// How many records the catalog has that this does not.

@@ -5,7 +5,8 @@ use fixedbitset::FixedBitSet;
 use tantivy::SegmentReader;
 
 use super::IndexReader;
-use super::matching::{matches, of_items};
+use super::matching::matches;
+use super::sets::{ITEM, among};
 use crate::query::Query;
 use crate::store::catalog::Catalog;
 
@@ -16,8 +17,9 @@ pub struct Subset {
 }
 
 impl IndexReader {
-    pub fn subset(&self, catalog: &Catalog, items: &FixedBitSet) -> Result<Subset> {
-        let all = self.segments.iter().cloned().zip(of_items(&self.segments, catalog, items)?);
+    pub fn subset(&self, items: &FixedBitSet) -> Result<Subset> {
+        let docs = self.segments.iter().map(|segment| among(segment, ITEM, items)).collect::<Result<Vec<_>>>()?;
+        let all = self.segments.iter().cloned().zip(docs);
         let (segments, docs) = all.filter(|(_, docs)| !docs.is_clear()).unzip();
         Ok(Subset { segments, docs })
     }

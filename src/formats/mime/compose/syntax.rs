@@ -1,6 +1,6 @@
 //! Writes header fields. No text from an item can end a line, and so start a field of its own.
 
-use crate::model::Party;
+use crate::model::{Party, Role};
 
 const LINE: usize = 76;
 
@@ -51,6 +51,7 @@ fn quoted(text: &str) -> Option<String> {
 }
 
 /// Someone without an Internet address is written as an empty group, which keeps the name and invents nothing.
+/// Mail programs show no sender for that, so a sender's own directory name stands in the address's place.
 pub fn addresses<'p>(parties: impl IntoIterator<Item = &'p Party>) -> Vec<String> {
     let mut words = Vec::<String>::new();
     for party in parties {
@@ -61,7 +62,17 @@ pub fn addresses<'p>(parties: impl IntoIterator<Item = &'p Party>) -> Vec<String
         if !name.is_empty() && name != party.smtp {
             words.extend(quoted(name).map_or_else(|| encoded_words(name), |name| vec![name]));
         }
-        words.push(if party.smtp.is_empty() { ":;".to_owned() } else { bracketed(&party.smtp) });
+        let alias = || {
+            quoted(party.stored_address())
+                .filter(|own| own.len() > 2)
+                .or_else(|| quoted(name))
+                .unwrap_or_else(|| "\"unknown\"".to_owned())
+        };
+        words.push(match party.role {
+            _ if !party.smtp.is_empty() => bracketed(&party.smtp),
+            Role::From => bracketed(&alias()),
+            _ => ":;".to_owned(),
+        });
     }
     words
 }

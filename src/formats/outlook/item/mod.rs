@@ -7,6 +7,7 @@ mod code_page;
 mod fields;
 mod parties;
 mod recurrence;
+mod series;
 mod smime;
 mod to_mime;
 
@@ -15,6 +16,7 @@ use std::cell::RefCell;
 use encoding_rs::Encoding;
 
 pub use self::code_page::declared_encoding;
+pub use self::series::Series;
 use super::bytes::from_utf16;
 use super::mapi::{Key, Message, Problems, Properties, Type};
 use crate::formats::{Context, Parts, Reading, charset};

@@ -1,4 +1,4 @@
-//! A recurrence pattern (MS-OXOCAL 2.2.1.44.1) in words.
+//! A recurrence pattern (MS-OXOCAL 2.2.1.44.1), and its words. Its dates are minutes since 1601, on the organiser's clock.
 
 use jiff::tz::TimeZone;
 
@@ -10,57 +10,123 @@ const ENDS_BY_DATE: u32 = 0x2021;
 const ENDS_BY_COUNT: u32 = 0x2022;
 const MINUTES_PER_DAY: u32 = 24 * 60;
 
-pub fn describe(pattern: &[u8]) -> Option<String> {
-    let (frequency, shape, period) = (u16_at(pattern, 4)?, u16_at(pattern, 6)?, u32_at(pattern, 14)?);
-    let mut input = Cursor(pattern.get(22..)?);
-    // The shapes from 10 up are those from 2 up, in the Hijri calendar.
-    let (count, unit, day) = match shape & 7 {
-        0 => (period / MINUTES_PER_DAY, "day", String::new()),
-        1 => (period, "week", format!(" on {}", weekdays(input.u32()?))),
-        2 => (period, "month", format!(" on day {}", input.u32()?)),
-        3 => {
-            let days = match input.u32()? {
+pub struct Pattern<'a> {
+    pub is_yearly: bool,
+    pub is_gregorian: bool,
+    /// In days, weeks or months, as the shape has it.
+    pub interval: u32,
+    pub shape: Shape,
+    pub ending: Ending,
+    pub first_weekday: u32,
+    /// The days whose occurrence was deleted or moved.
+    pub skipped: Vec<u32>,
+    pub start: u32,
+    /// What an appointment adds.
+    pub rest: Cursor<'a>,
+}
+
+/// Weekdays are bits, from Sunday.
+pub enum Shape {
+    Daily,
+    Weekly(u32),
+    DayOfMonth(u32),
+    /// The rank is from 1 to 4, or 5 for the last.
+    WeekdayOfMonth {
+        weekdays: u32,
+        rank: u32,
+    },
+    LastOfMonth,
+}
+
+pub enum Ending {
+    Never,
+    On(u32),
+    After(u32),
+}
+
+impl<'a> Pattern<'a> {
+    pub fn read(bytes: &'a [u8]) -> Option<Pattern<'a>> {
+        let (frequency, kind, period) = (u16_at(bytes, 4)?, u16_at(bytes, 6)?, u32_at(bytes, 14)?);
+        let mut input = Cursor(bytes.get(22..)?);
+        // The kinds from 10 up are those from 2 up, in the Hijri calendar.
+        let shape = match kind & 7 {
+            0 => Shape::Daily,
+            1 => Shape::Weekly(input.u32()?),
+            2 => Shape::DayOfMonth(input.u32()?),
+            3 => {
+                Shape::WeekdayOfMonth { weekdays: input.u32()?, rank: input.u32().filter(|own| (1..=5).contains(own))? }
+            }
+            4 => input.u32().map(|_| Shape::LastOfMonth)?,
+            _ => return None,
+        };
+        let (ending, occurrences, first_weekday) = (input.u32()?, input.u32()?, input.u32()?);
+        let mut dates = || (0..input.u32()?).map(|_| input.u32()).collect::<Option<Vec<_>>>();
+        let (skipped, _moved) = (dates()?, dates()?);
+        let (start, end) = (input.u32()?, input.u32()?);
+        Some(Pattern {
+            is_yearly: frequency == YEARLY,
+            // Up to 5 and from 7 to 12, the calendars differ only in their names and in how they count years.
+            is_gregorian: kind < 10 && matches!(u16_at(bytes, 8)?, 0..=5 | 7 | 9..=12),
+            interval: if matches!(shape, Shape::Daily) { period / MINUTES_PER_DAY } else { period },
+            shape,
+            ending: match ending {
+                ENDS_BY_DATE => Ending::On(end),
+                ENDS_BY_COUNT => Ending::After(occurrences),
+                _ => Ending::Never,
+            },
+            first_weekday,
+            skipped,
+            start,
+            rest: input,
+        })
+    }
+}
+
+pub fn describe(bytes: &[u8]) -> Option<String> {
+    let pattern = Pattern::read(bytes)?;
+    let named = |bits| weekdays(bits).collect::<Vec<_>>().join(", ");
+    let (unit, day) = match pattern.shape {
+        Shape::Daily => ("day", String::new()),
+        Shape::Weekly(bits) => ("week", format!(" on {}", named(bits))),
+        Shape::DayOfMonth(day) => ("month", format!(" on day {day}")),
+        Shape::WeekdayOfMonth { weekdays, rank } => {
+            let days = match weekdays {
                 0x7F => "day".to_owned(),
                 0x3E => "weekday".to_owned(),
                 0x41 => "weekend day".to_owned(),
-                bits => weekdays(bits),
+                bits => named(bits),
             };
-            let rank = ["first", "second", "third", "fourth", "last"].get((input.u32()? as usize).checked_sub(1)?)?;
-            (period, "month", format!(" on the {rank} {days}"))
+            let rank = ["first", "second", "third", "fourth", "last"][rank as usize - 1];
+            ("month", format!(" on the {rank} {days}"))
         }
-        4 => (period, "month", input.u32().map(|_| " on the last day".to_owned())?),
-        _ => return None,
+        Shape::LastOfMonth => ("month", " on the last day".to_owned()),
     };
-    let (ending, occurrences, _first_weekday) = (input.u32()?, input.u32()?, input.u32()?);
-    // The dates of the deleted occurrences, and of the changed ones.
-    for _ in 0..2 {
-        let dates = input.u32()? as usize;
-        input.take(dates.checked_mul(4)?)?;
-    }
-    let (start, end) = (input.u32()?, input.u32()?);
-    let mut words = match frequency {
-        YEARLY => format!("{}{day} of {}", every(count / 12, "year"), date(start, "%B")?),
-        _ => every(count, unit) + &day,
+    let words = match pattern.is_yearly {
+        true => format!("{}{day} of {}", every(pattern.interval / 12, "year"), date(pattern.start, "%B")?),
+        false => every(pattern.interval, unit) + &day,
     };
-    match ending {
-        ENDS_BY_DATE => words += &format!(", until {}", date(end, "%Y-%m-%d")?),
-        ENDS_BY_COUNT if occurrences == 1 => words += ", once",
-        ENDS_BY_COUNT => words += &format!(", {occurrences} times"),
-        _ => {}
-    }
-    Some(words)
+    Some(match pattern.ending {
+        Ending::On(end) => format!("{words}, until {}", date(end, "%Y-%m-%d")?),
+        Ending::After(1) => format!("{words}, once"),
+        Ending::After(count) => format!("{words}, {count} times"),
+        Ending::Never => words,
+    })
 }
 
 fn every(count: u32, unit: &str) -> String {
     if count > 1 { format!("Every {count} {unit}s") } else { format!("Every {unit}") }
 }
 
-fn weekdays(bits: u32) -> String {
+pub fn weekdays(bits: u32) -> impl Iterator<Item = &'static str> {
     const NAMES: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
-    (0..7).filter(|day| bits >> day & 1 == 1).map(|day| NAMES[day]).collect::<Vec<_>>().join(", ")
+    (0..7).filter(move |day| bits >> day & 1 == 1).map(|day| NAMES[day])
 }
 
-/// From minutes since 1601, on the organiser's clock.
-fn date(minutes: u32, pattern: &str) -> Option<String> {
-    Some(Time::from_filetime(u64::from(minutes) * 60 * 10_000_000)?.format(pattern, &TimeZone::UTC))
+/// The clock's reading, as if it were UTC.
+pub fn clock(minutes: u32) -> Option<Time> {
+    Time::from_filetime(u64::from(minutes) * 60 * 10_000_000)
+}
+
+pub fn date(minutes: u32, pattern: &str) -> Option<String> {
+    Some(clock(minutes)?.format(pattern, &TimeZone::UTC))
 }

@@ -33,6 +33,7 @@ pub enum Action {
     Export,
     Access,
     Tag,
+    Note,
     Backup,
     Verify,
     Settings,
@@ -55,13 +56,13 @@ pub struct AuditEntry {
 }
 
 impl AuditEntry {
-    fn new(action: Action, details: Value) -> Result<AuditEntry> {
+    fn new(user: String, action: Action, details: Value) -> Result<AuditEntry> {
         let random = ring::rand::generate(&SystemRandom::new()).map_err(|_| anyhow!("there are no random numbers"))?;
         let salt = hex::encode::<[u8; 16]>(random.expose());
         Ok(AuditEntry {
             number: None,
             at: Time::now(),
-            user: user_name(),
+            user,
             action: <&str>::from(action).to_owned(),
             digest: chain::digest(&salt, &details.to_string()),
             details,
@@ -142,8 +143,12 @@ impl Catalog {
 impl Write<'_> {
     /// `details` is an object of names, ids and counts. A query goes under `query`, where erasure looks for it.
     pub fn log(&self, action: Action, details: Value) -> Result<()> {
+        self.log_as(user_name(), action, details)
+    }
+
+    pub fn log_as(&self, user: String, action: Action, details: Value) -> Result<()> {
         self.chain_spool()?;
-        self.chain(&AuditEntry::new(action, details)?)
+        self.chain(&AuditEntry::new(user, action, details)?)
     }
 
     /// Takes the details out of these entries, and says so in a new one.

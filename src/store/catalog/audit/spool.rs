@@ -17,8 +17,8 @@ const DIRECTORY: &str = "spool";
 const LONGEST_WRITE: Duration = Duration::from_secs(60);
 
 impl Catalog {
-    pub fn spool(&self, action: Action, details: Value) -> Result<()> {
-        let (entry, directory) = (AuditEntry::new(action, details)?, self.archive.join(DIRECTORY));
+    pub fn spool(&self, user: String, action: Action, details: Value) -> Result<()> {
+        let (entry, directory) = (AuditEntry::new(user, action, details)?, self.archive.join(DIRECTORY));
         let name = format!("{:020}-{:.16}.json", jiff::Timestamp::now().as_nanosecond(), entry.digest);
         let write = || {
             create_private_directory(&directory)?;

@@ -1,0 +1,66 @@
+//! `tag`.
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+
+use super::QueryArgs;
+use crate::cli::Outcome;
+use crate::cli::output::Output;
+use crate::engine::{Archive, TagCount, Target};
+use crate::model::{RecordId, thousands};
+use crate::query::Query;
+
+/// Mark records for a review; `tag:NAME` finds them
+#[derive(Subcommand)]
+#[command(after_help = "Example: mailkeep tag add responsive 'from:ada lease' --families")]
+pub enum TagCommand {
+    /// Tag the records that match a query, or that have these ids
+    Add(Change),
+    /// Take a tag off them
+    Remove(Change),
+    /// The tags in use, with their counts
+    List,
+    /// Take back your latest change to tags
+    Undo,
+}
+
+#[derive(Args)]
+pub struct Change {
+    tag: String,
+    #[command(flatten)]
+    query: QueryArgs,
+    /// Also all other records of their families
+    #[arg(long)]
+    families: bool,
+}
+
+impl TagCommand {
+    pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
+        let change = match self {
+            TagCommand::Add(change) => archive.set_tag(&change.tag, true, &change.target(archive)?)?,
+            TagCommand::Remove(change) => archive.set_tag(&change.tag, false, &change.target(archive)?)?,
+            TagCommand::Undo => archive.undo_tagging()?,
+            TagCommand::List => {
+                let row = |own: &TagCount| vec![own.tag.clone(), thousands(own.records)];
+                return out.list(&archive.tags()?, &["TAG", "RECORDS"], row).map(|()| Outcome::Done);
+            }
+        };
+        out.result(&change, change.sentence()).map(|()| Outcome::Done)
+    }
+}
+
+impl Change {
+    fn target(&self, archive: &Archive) -> Result<Target> {
+        archive.need_whole_index()?;
+        let text = self.query.text(archive)?;
+        // A long word can look like an id, but then no record has it.
+        let id = |word: &str| word.parse::<RecordId>().ok().filter(|id| archive.record(id).is_ok());
+        let ids = text.split_whitespace().map(id).collect::<Option<Vec<_>>>();
+        Ok(match (ids, self.families) {
+            (Some(ids), false) => Target::Records(ids),
+            (Some(ids), true) => Target::Matches(Query::Or(ids.into_iter().map(Query::Family).collect())),
+            (None, false) => Target::Matches(archive.parse_query(&text)?),
+            (None, true) => Target::Families(archive.parse_query(&text)?),
+        })
+    }
+}

@@ -1,0 +1,52 @@
+//! `terms`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use crate::cli::Outcome;
+use crate::cli::output::Output;
+use crate::config::read_text;
+use crate::engine::{Archive, TermReport};
+use crate::export::csv_row;
+use crate::model::{ScreenText, thousands};
+
+/// Count the hits of each query in a file: alone, with their families, and those that no other query has
+#[derive(Args)]
+#[command(after_help = "Example: mailkeep terms terms.txt --within 'after:2023 dedupe:all' --csv > hits.csv")]
+pub struct TermsArgs {
+    /// One query a line, or - for standard input; lines that start with # are skipped
+    file: PathBuf,
+    /// Count only among the matches of this query
+    #[arg(long, value_name = "QUERY", default_value = "*", allow_hyphen_values = true)]
+    within: String,
+    /// Print the table as CSV
+    #[arg(long)]
+    csv: bool,
+}
+
+impl TermsArgs {
+    pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
+        let is_piped = self.file == Path::new("-");
+        let may_name_files = archive.reviewer().is_none_or(|reviewer| reviewer.exports.is_none());
+        ensure!(is_piped || may_name_files, "a reviewer cannot name a file; send the queries with `terms - < FILE`");
+        let list = read_text(if is_piped { Path::new("/dev/stdin") } else { &self.file })?;
+        archive.need_whole_index()?;
+        let report = archive.term_report(&list, &archive.parse_query(&self.within)?)?;
+        if out.is_json && !self.csv {
+            report.terms.iter().try_for_each(|term| out.json(term))?;
+        } else if self.csv {
+            let rows = report.rows(|count| count.to_string());
+            let safe =
+                rows.iter().map(|row| row.iter().map(|cell| ScreenText::line(cell).to_string()).collect::<Vec<_>>());
+            let csv: String =
+                [csv_row(&TermReport::COLUMNS, ',')].into_iter().chain(safe.map(|row| csv_row(&row, ','))).collect();
+            out.bytes(csv.as_bytes())?;
+        } else {
+            out.table(&TermReport::COLUMNS, &report.rows(thousands))?;
+        }
+        report.coverage.notes().iter().for_each(|note| out.note_after(note));
+        Ok(Outcome::Done)
+    }
+}

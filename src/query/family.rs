@@ -1,0 +1,22 @@
+//! A query as a question about whole families.
+
+use super::Query;
+
+impl Query {
+    /// The families with a match, but none with anything that the query rules out. Without that, `-tag:privileged`
+    /// would let a privileged message through by way of its untagged attachment.
+    pub fn by_family(&self) -> Query {
+        Query::Families(Box::new(self.excluding_families()))
+    }
+
+    fn excluding_families(&self) -> Query {
+        let each = |parts: &[Query]| parts.iter().map(Query::excluding_families).collect();
+        match self {
+            Query::And(parts) => Query::And(each(parts)),
+            Query::Or(parts) => Query::Or(each(parts)),
+            Query::Not(part) => Query::Not(Box::new(part.by_family())),
+            Query::Distinct(_, part) => part.excluding_families(),
+            _ => self.clone(),
+        }
+    }
+}
