@@ -6,6 +6,7 @@ mod server_form;
 mod server_keys;
 mod server_section;
 mod servers;
+mod stubs;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,6 +20,7 @@ pub use secret::Secret;
 pub use server_form::{GROUP_PREFIX, fill_server, server_form};
 pub use server_keys::{KeyType, SERVER_KEYS, ServerKey};
 pub use servers::*;
+pub use stubs::{StubRule, Stubs};
 
 use crate::model::Limits;
 
@@ -31,6 +33,7 @@ pub struct Config {
     pub limits: Limits,
     pub notes: NotesSection,
     pub servers: BTreeMap<String, ServerSettings>,
+    pub stubs: Stubs,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -47,6 +50,7 @@ struct File {
     limits: Limits,
     notes: NotesSection,
     servers: BTreeMap<String, toml::Table>,
+    stubs: stubs::StubsSection,
 }
 
 #[derive(Default, Deserialize)]
@@ -67,7 +71,7 @@ impl Config {
     }
 
     pub fn parse(text: &str) -> Result<Config> {
-        let File { archive, limits, notes, servers } = toml::from_str(text).map_err(|error| {
+        let File { archive, limits, notes, servers, stubs } = toml::from_str(text).map_err(|error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
         })?;
@@ -85,7 +89,7 @@ impl Config {
         ensure!((1..=256).contains(&workers), "`workers` is {workers}, but must be from 1 to 256");
         let server = |(name, table): (String, _)| ServerSettings::from_table(&name, table).map(|own| (name, own));
         let servers = servers.into_iter().map(server).collect::<Result<_>>()?;
-        Ok(Config { completeness_threshold, timezone, workers, limits, notes, servers })
+        Ok(Config { completeness_threshold, timezone, workers, limits, notes, servers, stubs: stubs.checked()? })
     }
 }
 

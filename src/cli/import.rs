@@ -54,7 +54,9 @@ impl ImportArgs {
         if !self.dry_run {
             return verdicts(&self.options.run(|run| archive.import(&import, run))?, out);
         }
-        for (name, survey) in self.options.run(|run| archive.survey_import(&import, run))? {
+        for (name, survey) in
+            self.options.run(|run| archive.survey_import(&import, run)?.collect::<Result<Vec<_>>>())?
+        {
             let name = import.mailbox.clone().unwrap_or(name);
             // Without --policy, an import keeps the one that the mailbox has.
             let kept =

@@ -28,6 +28,17 @@ pub enum ServerKind {
     Ews,
 }
 
+impl ServerKind {
+    pub fn description(self) -> &'static str {
+        match self {
+            ServerKind::Files => "A directory of mailboxes",
+            ServerKind::Imap => "IMAP",
+            ServerKind::Graph => "Exchange Online, through Graph",
+            ServerKind::Ews => "Exchange Server, through EWS",
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Protocol {
     Files { path: PathBuf },

@@ -80,14 +80,9 @@ impl Archive {
     }
 
     /// Walks what an import names, and writes nothing. Returns the name that each mailbox would get, and what it holds.
-    pub fn survey_import(&self, import: &Import, run: &Run) -> Result<Vec<(String, Survey)>> {
+    pub fn survey_import(&self, import: &Import, run: &Run) -> Result<impl Iterator<Item = Result<(String, Survey)>>> {
         let sources = self.sources_of(import, run)?.into_iter();
-        sources.map(|(location, name)| Ok((name, self.survey_source(&location, run)?))).collect()
-    }
-
-    /// Walks a path and writes nothing. Returns the name that its mailbox would get, and what it holds.
-    pub fn survey_path(&self, path: &Path, run: &Run) -> Result<(String, Survey)> {
-        Ok((super::import::name_after(path)?, self.survey_source(&self.location_of(path)?, run)?))
+        Ok(sources.map(|(location, name)| Ok((name, self.survey_source(&location, run)?))))
     }
 
     pub(super) fn survey_source(&self, location: &Location, run: &Run) -> Result<Survey> {

@@ -10,10 +10,10 @@ use super::{Archive, Run};
 use crate::config::{Config, edit, fill_server, server_form};
 use crate::model::{Cause, Failure};
 use crate::source::server::{Check, Server};
-use crate::store::catalog::Location;
+use crate::store::catalog::{Action, Location};
 
 /// Mailboxes on a configured server, by their names and by their groups.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct FromServer {
     pub server: String,
     pub mailboxes: Vec<String>,
@@ -70,7 +70,7 @@ impl Archive {
         self.writable()?.write(|write| {
             let mut document = edit::document(&self.directory)?;
             change(&mut document)?;
-            let _ = (write, details);
+            write.log(Action::Settings, details)?;
             edit::save(&self.directory, &document)
         })
     }

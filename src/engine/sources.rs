@@ -21,7 +21,13 @@ impl Archive {
     pub(super) fn settings(&self, mailbox: Option<&Mailbox>, passwords: &[String]) -> Result<Settings> {
         let codepage = mailbox.and_then(|own| own.codepage.as_deref()).map(encoding).transpose()?;
         let forced_codepage = codepage.filter(|_| mailbox.is_some_and(|own| own.forces_codepage));
-        Ok(Settings { limits: self.config.limits, codepage, forced_codepage, passwords: passwords.to_vec() })
+        Ok(Settings {
+            limits: self.config.limits,
+            codepage,
+            forced_codepage,
+            passwords: passwords.to_vec(),
+            stubs: self.config.stubs.clone(),
+        })
     }
 
     pub(super) fn source_options(&self, mailbox: Option<&Mailbox>, scratch: &Path, run: &Run) -> Result<Options> {

@@ -9,6 +9,8 @@ use std::sync::atomic::AtomicBool;
 use encoding_rs::Encoding;
 
 use super::isolation::Pool;
+use super::stub_problem;
+use crate::config::Stubs;
 use crate::formats::{self, Context, Format, Part, Parts, Reading, container};
 use crate::model::{
     Digest, Draft, Field, Fields, Inclusion, Kind, Limits, Placement, Problem, ProblemCode, document_date, inflate,
@@ -36,6 +38,7 @@ pub struct Settings {
     pub codepage: Option<&'static Encoding>,
     pub forced_codepage: Option<&'static Encoding>,
     pub passwords: Vec<String>,
+    pub stubs: Stubs,
 }
 
 pub struct Extractor {
@@ -67,6 +70,10 @@ impl Extractor {
         let mut family = walk.drafts;
         family[0].fields.overlay(from_source);
         super::journal::open_envelopes(&mut family);
+        if let Some(format) = family[0].file_type.parse().ok().filter(|_| family[0].kind != Kind::File) {
+            let stub = stub_problem(&self.settings.stubs, format, &item.bytes, &family[0].fields);
+            family[0].problems.extend(stub);
+        }
         settle_dates(&mut family);
         Ok(family)
     }

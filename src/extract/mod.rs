@@ -3,6 +3,8 @@
 mod family;
 pub mod isolation;
 mod journal;
+mod stubs;
 
 pub use family::{Extractor, Keeper, Settings};
 pub use journal::JOURNAL_REPORT;
+pub use stubs::stub_problem;

@@ -41,6 +41,7 @@ pub enum Cause {
     Refused,
     Undelivered,
     OutOfReach,
+    Stub,
 }
 
 impl Cause {
@@ -62,6 +63,7 @@ impl Cause {
             Cause::Refused => "Correct the sign-in or the permissions, check them with `server test`, then retry.",
             Cause::Undelivered => "Retry; if the server fails again, export the item there by hand and waive this.",
             Cause::OutOfReach => "Grant what is missing and retry, or import an export of that part and waive this.",
+            Cause::Stub => "Import the old product's export, or set `stubs.command`, then retry.",
             Cause::Cancelled => "Recheck the mailbox to archive the rest.",
         }
     }

@@ -115,6 +115,9 @@ fields! {
     52 Sensitivity Item Label "Personal, Private or Confidential";
     53 Flagged Item Flag "Whether it was flagged when it was archived";
     54 Answered Item Flag "Whether it had been answered when it was archived";
+    65 DocumentType Item Id "Set on the original that was retrieved for a stub, as the settings choose";
+    66 RevisionID Item Id "Tells that original from every other document with the same content";
+    67 StubOf Item Id "The id of the stub that it was retrieved for";
 
     70 EndDate Calendar Time "When an appointment ends";
     71 AllDay Calendar Flag "Whether it lasts whole days";

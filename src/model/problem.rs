@@ -30,6 +30,7 @@ pub enum ProblemCode {
     Orphan,
     Charset,
     Malformed,
+    Stub,
 }
 
 impl ProblemCode {
@@ -48,6 +49,7 @@ impl ProblemCode {
             ProblemCode::Partial => "The source held only part of it; this is also a gap",
             ProblemCode::Orphan => "It was recovered from a store, though no folder lists it",
             ProblemCode::Charset => "Its text was not in the charset that it declares, and was read in another",
+            ProblemCode::Stub => "It is another archiving product's stub; `StubOf:ID` finds its original",
             ProblemCode::Malformed => "It breaks its format's rules, but all its text was read",
         }
     }

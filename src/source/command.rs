@@ -17,8 +17,7 @@ pub fn run(
     limit: u64,
     stop: &AtomicBool,
 ) -> io::Result<(ExitStatus, Vec<u8>)> {
-    let mut child =
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).process_group(0).spawn()?;
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).process_group(0).spawn()?;
     let stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let (sender, output) = crossbeam_channel::bounded(1);
     thread::spawn(move || {

@@ -12,7 +12,7 @@ use super::overview::{self, Overview};
 use super::runner::{self, Runner};
 use super::service::{Message, Service, Slot};
 use super::typeahead::Typeahead;
-use super::{Launch, Theme, mail, mailboxes, policies, queue};
+use super::{Launch, Theme, mail, mailboxes, policies, queue, servers};
 use crate::engine::Archive;
 use crate::model::{ScreenText, byte_size};
 
@@ -25,6 +25,7 @@ pub enum Screen {
     Queue,
     Mail,
     Policies,
+    Servers,
 }
 
 /// What only the real terminal can do.
@@ -46,6 +47,7 @@ pub struct App {
     pub(super) queue: queue::Queue,
     pub(super) mail: mail::Mail,
     pub(super) policies: policies::Policies,
+    pub(super) servers: servers::Servers,
     /// The last one has the keys.
     pub(super) overlays: Vec<Overlay>,
     /// What was entered at each prompt, oldest first.
@@ -72,6 +74,7 @@ impl App {
             queue: Default::default(),
             mail: Default::default(),
             policies: Default::default(),
+            servers: Default::default(),
             overlays: Vec::new(),
             history: HashMap::new(),
             typeahead: Typeahead::default(),
@@ -130,6 +133,7 @@ impl App {
             Screen::Queue => queue::ask(self),
             Screen::Mail => mail::ask(self),
             Screen::Policies => policies::ask(self),
+            Screen::Servers => servers::ask(self),
         }
     }
 

@@ -47,6 +47,7 @@ impl App {
             },
             Screen::Policies if self.policies.is_editing => return vec![Scope::Editor, Scope::Typing],
             Screen::Policies => vec![Scope::Policies],
+            Screen::Servers => vec![Scope::Servers],
         };
         [own, vec![Scope::Everywhere, Scope::Moving]].concat()
     }
@@ -117,6 +118,7 @@ impl App {
             (_, Screen::Queue) => self.queue.step(step),
             (_, Screen::Mail) => self.mail.step(step),
             (_, Screen::Policies) => self.policies.step(step),
+            (_, Screen::Servers) => self.servers.step(step),
         }
     }
 
@@ -126,6 +128,7 @@ impl App {
             Screen::Queue => self.queue.switch_pane(),
             Screen::Mail => self.mail.switch_pane(is_forward),
             Screen::Policies => self.policies.is_in_tree ^= true,
+            Screen::Servers => self.servers.is_in_form ^= true,
         }
     }
 
@@ -139,6 +142,7 @@ impl App {
             Screen::Queue => queue::back(self),
             Screen::Mail => mail::back(self),
             Screen::Policies => self.policies.is_in_tree = false,
+            Screen::Servers => self.servers.is_in_form = false,
         }
     }
 

@@ -38,6 +38,7 @@ fn leave(app: &mut App, parting: Parting) {
     let end = |parting| move |app: &mut App| (app.parting, app.is_over) = (parting, true);
     let unsaved = app.policies.unsaved().map(|name| format!("The policy {name} has changes that are not saved."));
     let mut warnings: Vec<_> = unsaved.map(Line::plain).collect();
+    warnings.extend(app.servers.has_unsaved().then(|| Line::plain("A server has changes that are not saved.")));
     let is_running = app.service.is_busy(Slot::Run);
     if is_running && parting == Parting::Stop {
         warnings.push(Line::plain("A run is under way. All that is archived stays, and the next start resumes it."));

@@ -20,6 +20,7 @@ mod overview;
 mod policies;
 mod queue;
 mod runner;
+mod servers;
 mod service;
 mod terminal;
 mod theme;

@@ -48,6 +48,9 @@ pub enum Slot {
     Policies,
     Survey,
     Outcome,
+    Servers,
+    /// What a mail server is asked.
+    Network,
     Completion,
     Dialog,
     Changes,

@@ -224,3 +224,14 @@ fn a_file_in_macbinary_comes_out_as_its_data_fork() {
     let (_, parts) = read(Format::Msg, &write_msg(&attaching(mail("mac", ""), file)), &Context::default());
     assert_eq!(&*parts[0].bytes, b"the data");
 }
+
+#[test]
+fn a_stub_in_a_store_is_archived_and_its_missing_original_is_a_gap() {
+    let mut stub = crate::fixture::mail("lease", "This message has been archived.");
+    stub.properties.set(keys::MESSAGE_CLASS, "IPM.Note.EnterpriseVault.Shortcut");
+    let scratch = crate::support::Scratch::new();
+    scratch.write("ada.pst", crate::fixture::inbox(crate::fixture::PLAIN, &[stub]));
+    scratch.run(&["import", "ada.pst"]).exits(3);
+    assert_eq!(scratch.only("problem:stub")["fields"]["MailSubject"], "lease");
+    assert_eq!(scratch.errors()[0]["cause"], "stub");
+}

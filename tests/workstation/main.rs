@@ -8,6 +8,7 @@ mod on_call;
 mod pty;
 mod reviewer;
 mod screens;
+mod servers;
 #[path = "../support/mod.rs"]
 mod support;
 mod terminal;

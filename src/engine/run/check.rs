@@ -63,6 +63,8 @@ impl Engine<'_> {
             }
             let Some(walks) = self.pass(mailbox, &policy, &rows, &opened)? else { break };
 
+            let Some(without_originals) = self.retrieve_originals(mailbox, &scratch.0)? else { break };
+
             self.begin(Phase::Checking, Some(mailbox));
             let run = self.run;
             let censuses = thread::scope(|scope| {
@@ -86,6 +88,7 @@ impl Engine<'_> {
                 let is_settled =
                     gaps.is_empty() || pass >= if is_arriving { PASSES_WHILE_MAIL_ARRIVES } else { PASSES };
                 if is_settled {
+                    gaps.extend(without_originals);
                     self.give_verdict(write, mailbox, &policy, &walks, &censuses, gaps)?;
                 }
                 Ok(is_settled)

@@ -7,6 +7,7 @@ mod pass;
 mod reprocess;
 mod session;
 mod spider;
+mod stubs;
 mod sweep;
 mod worker;
 

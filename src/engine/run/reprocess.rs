@@ -15,7 +15,16 @@ use crate::store::blobs::BlobReader;
 use crate::store::catalog::{Action, Catalog, Mailbox, StoredRecord, Write};
 
 /// What a source says about an item, and its bytes may not.
-const FROM_SOURCE: [Field; 5] = [Field::UnRead, Field::Flagged, Field::Answered, Field::Sent, Field::EntryID];
+const FROM_SOURCE: [Field; 8] = [
+    Field::UnRead,
+    Field::Flagged,
+    Field::Answered,
+    Field::Sent,
+    Field::EntryID,
+    Field::DocumentType,
+    Field::RevisionID,
+    Field::StubOf,
+];
 /// What a server says about a message, besides that.
 const FROM_SERVER: [Field; 4] = [Field::MessageType, Field::Category, Field::CreationDate, Field::DeliveryTime];
 
@@ -138,7 +147,7 @@ fn loses_to_encryption(old: &[Draft], new: &[Draft]) -> bool {
     old.iter().any(|draft| !is_shut(draft) && shut.contains(&draft.path))
 }
 
-struct Stored;
+pub(super) struct Stored;
 
 impl Fetcher<StoredRecord> for Stored {
     const TRUSTS_CATALOG: bool = false;

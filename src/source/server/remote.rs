@@ -38,7 +38,7 @@ pub struct RemoteFolder<Handle> {
     pub key: String,
     pub path: FolderPath,
     pub role: Option<WellKnown>,
-    /// `None` for a folder that can hold no items; an error for one that is out of reach.
+    /// `None` for a folder that can hold no items; an error for one that cannot be listed.
     pub handle: Result<Option<Handle>, Failure>,
     pub notes: Vec<Found>,
 }
@@ -48,7 +48,7 @@ impl<Handle> RemoteFolder<Handle> {
         RemoteFolder { key: key.into(), path, role: None, handle: Ok(handle), notes: Vec::new() }
     }
 
-    pub fn out_of_reach(path: FolderPath, failure: Failure) -> RemoteFolder<Handle> {
+    pub fn failed(path: FolderPath, failure: Failure) -> RemoteFolder<Handle> {
         RemoteFolder { key: path.to_string(), path, role: None, handle: Err(failure), notes: Vec::new() }
     }
 }

@@ -152,6 +152,14 @@ CREATE TABLE dropped (
     last  INTEGER NOT NULL
 ) STRICT;
 
+-- The keys of a stub and of the item that was retrieved for it, which has no job.
+-- The row outlasts that item, so that an erased original is not retrieved again.
+CREATE TABLE originals (
+    stub     INTEGER PRIMARY KEY,
+    mailbox  INTEGER NOT NULL REFERENCES mailboxes,
+    original INTEGER NOT NULL
+) STRICT;
+
 CREATE TABLE reports (
     id      INTEGER PRIMARY KEY,
     mailbox INTEGER NOT NULL REFERENCES mailboxes,

@@ -70,7 +70,7 @@ impl Catalog {
     /// How many of a mailbox's items no source has any more.
     pub fn items_gone(&self, mailbox: i64) -> Result<u64> {
         let query = "
-            SELECT count(*) FROM items WHERE mailbox = ?
+            SELECT count(*) FROM items WHERE mailbox = ? AND key NOT IN (SELECT original FROM originals)
             AND NOT EXISTS (SELECT 1 FROM jobs WHERE item = items.id AND NOT is_gone)";
         self.value(query, [mailbox])
     }

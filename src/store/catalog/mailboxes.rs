@@ -189,7 +189,7 @@ impl Write<'_> {
     /// Deletes a mailbox and all that is about it. Its items must have been deleted before.
     pub fn delete_mailbox(&self, id: i64) -> Result<()> {
         self.run("DELETE FROM folders WHERE source IN (SELECT id FROM sources WHERE mailbox = ?)", [id])?;
-        for table in ["errors", "jobs", "sources", "reports"] {
+        for table in ["errors", "jobs", "originals", "sources", "reports"] {
             self.run(&format!("DELETE FROM {table} WHERE mailbox = ?"), [id])?;
         }
         self.run("DELETE FROM mailboxes WHERE id = ?", [id]).map(drop)

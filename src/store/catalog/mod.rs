@@ -18,6 +18,7 @@ mod records;
 mod reports;
 mod revisions;
 mod saved_searches;
+mod stubs;
 mod tags;
 mod unsearched;
 mod watching;

@@ -28,6 +28,7 @@ pub enum Scope {
     Policies,
     #[strum(to_string = "The policy editor")]
     Editor,
+    Servers,
     #[strum(to_string = "A prompt")]
     Prompt,
     #[strum(to_string = "Any text field")]
@@ -153,7 +154,7 @@ mod tests {
 
     #[test]
     fn no_key_or_name_means_two_things_in_one_place() {
-        let screens: [&[Scope]; 7] = [
+        let screens: [&[Scope]; 8] = [
             &[Mailboxes],
             &[Report, Reading],
             &[Queue],
@@ -161,6 +162,7 @@ mod tests {
             &[Search, Record],
             &[Record, Reading],
             &[Policies],
+            &[Servers],
         ];
         let screens = screens.map(|own| [own, &[Everywhere, Moving]].concat());
         for scopes in screens.into_iter().chain([vec![Prompt, Typing], vec![Editor, Typing], vec![Menu, Moving]]) {

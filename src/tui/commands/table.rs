@@ -7,6 +7,7 @@ use crate::tui::mailboxes::{self, actions, adding, report};
 use crate::tui::overlay::{find, menu, prompt, sheet};
 use crate::tui::policies::{self, saving};
 use crate::tui::queue::{self, triage};
+use crate::tui::servers::{self, editing as server_editing, using};
 use crate::tui::widgets::{Editor, Step};
 use crate::tui::{App, leaving, runner};
 
@@ -22,6 +23,7 @@ pub static TABLE: &[(Scope, &[Command])] = &[
     (Scope::Reading, READING),
     (Scope::Policies, POLICIES),
     (Scope::Editor, EDITOR),
+    (Scope::Servers, SERVERS),
     (Scope::Prompt, PROMPT),
     (Scope::Typing, TYPING),
     (Scope::Menu, MENU),
@@ -33,6 +35,7 @@ const EVERYWHERE: &[Command] = &[
     command("queue", "2", "Show the live job queue", |app| app.show(Screen::Queue)),
     command("mail", "3", "Search and read the archive", |app| app.show(Screen::Mail)),
     command("policies", "4", "Edit the policies", |app| app.show(Screen::Policies)),
+    command("servers", "5", "Set up servers, and archive from them", |app| app.show(Screen::Servers)),
     command("back", "Esc", "Undo one layer: a filter, the marks, a view", App::back).shown("back"),
     command("next-pane", "Tab", "Go to the next pane", |app| app.switch_pane(true)),
     command("previous-pane", "Shift-Tab", "Go to the previous pane", |app| app.switch_pane(false)),
@@ -171,6 +174,24 @@ const POLICIES: &[Command] = &[
 const EDITOR: &[Command] = &[
     command("save", "Ctrl-s", "Save the policy", saving::save).shown("save").writing().unless(saving::obstacle),
     command("leave", "Esc Ctrl-c", "Leave the editor; the text stays", |app| app.policies.is_editing = false).shown("leave"),
+];
+
+#[rustfmt::skip]
+const SERVERS: &[Command] = &[
+    command("add", "a", "Add a server", server_editing::add).shown("add").writing(),
+    command("edit", "Enter e", "Go to the form, or change its value", server_editing::edit).shown("edit").writing()
+        .unless(servers::none),
+    command("save", "s Ctrl-s", "Write the form to config.toml", server_editing::save).shown("save").writing()
+        .unless(servers::unchanged),
+    command("test", "t", "Sign in, and say which permission is missing", using::test).shown("test").unless(servers::unsaved),
+    command("list-mailboxes", "m", "List its mailboxes, to archive one", using::mailboxes).shown("mailboxes")
+        .unless(servers::unsaved),
+    command("list-groups", "o", "List its groups, to archive one", using::groups).shown("groups").unless(servers::unsaved),
+    command("import", "i", "Archive a mailbox by its name", using::archive_by_name).shown("import").writing()
+        .unless(servers::unsaved),
+    command("revert", "u", "Drop what is not saved", server_editing::revert).unless(servers::unchanged),
+    command("remove", "D", "Take the server out of the settings", server_editing::remove).shown("remove").writing()
+        .unless(servers::none),
 ];
 
 #[rustfmt::skip]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::actions::described;
-use crate::engine::Import;
+use crate::engine::{FromServer, Import};
 use crate::model::plural;
 use crate::render::styled::{Line, look};
 use crate::store::catalog::NamedPolicy;
@@ -12,16 +12,26 @@ use crate::tui::overlay::{Menu, Prompt};
 use crate::tui::{App, files, policies};
 
 /// Sources that are chosen, and not added yet.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Newcomer {
     pub paths: Vec<PathBuf>,
+    pub server: Option<FromServer>,
     /// The one mailbox that they feed. Without it each is a mailbox, named after it.
     pub name: Option<String>,
 }
 
 impl Newcomer {
     pub fn label(&self) -> String {
-        self.name.clone().unwrap_or_else(|| plural(self.paths.len() as u64, "mailbox"))
+        self.name.clone().unwrap_or_else(|| plural(self.sources() as u64, "mailbox"))
+    }
+
+    pub fn sources(&self) -> usize {
+        self.paths.len() + self.server.as_ref().map_or(0, |own| own.mailboxes.len())
+    }
+
+    pub fn import(&self, policy: Option<NamedPolicy>) -> Import {
+        let Newcomer { paths, server, name } = self.clone();
+        Import { paths, server, mailbox: name, policy, ..Import::default() }
     }
 }
 
@@ -38,7 +48,7 @@ fn ask_for_path(app: &mut App, text: &str, complaint: Vec<Line>) {
                 Err(error) => ask_for_path(app, &typed, vec![Line::new(format!("{error:#}"), look::BAD)]),
                 Ok(sources) => match sources.into_iter().unzip::<_, _, Vec<_>, Vec<_>>() {
                     (paths, names) if names.len() == 1 => ask_for_name(app, paths, &names[0]),
-                    (paths, _) => ask_for_policy(app, Newcomer { paths, name: None }),
+                    (paths, _) => ask_for_policy(app, Newcomer { paths, ..Newcomer::default() }),
                 },
             },
         );
@@ -50,7 +60,7 @@ fn ask_for_path(app: &mut App, text: &str, complaint: Vec<Line>) {
 fn ask_for_name(app: &mut App, paths: Vec<PathBuf>, suggestion: &str) {
     let named = move |app: &mut App, name: String| {
         let name = name.trim().to_owned();
-        let newcomer = Newcomer { paths: paths.clone(), name: Some(name.clone()) };
+        let newcomer = Newcomer { paths: paths.clone(), server: None, name: Some(name.clone()) };
         if app.overview.mailbox(&name).is_none() {
             return ask_for_policy(app, newcomer);
         }
@@ -67,7 +77,7 @@ fn ask_for_name(app: &mut App, paths: Vec<PathBuf>, suggestion: &str) {
     app.open(prompt.with_text(suggestion).required());
 }
 
-fn ask_for_policy(app: &mut App, newcomer: Newcomer) {
+pub fn ask_for_policy(app: &mut App, newcomer: Newcomer) {
     app.prepare(
         |archive| archive.catalog()?.policies(),
         |app, policies| {
@@ -84,12 +94,12 @@ fn ask_for_policy(app: &mut App, newcomer: Newcomer) {
     );
 }
 
-pub fn archive(app: &mut App, Newcomer { paths, name }: Newcomer, policy: Option<NamedPolicy>) {
-    app.mailboxes.awaited = name.clone();
+pub fn archive(app: &mut App, newcomer: Newcomer, policy: Option<NamedPolicy>) {
+    app.mailboxes.awaited = newcomer.name.clone();
     app.mailboxes.filter.clear();
     app.show(Screen::Mailboxes);
     app.change_and_run(move |archive| {
-        let added = archive.add(&Import { paths, mailbox: name, policy, ..Import::default() })?;
+        let added = archive.add(&newcomer.import(policy))?;
         Ok(format!("Archiving {}", described(&added.into_iter().map(|mailbox| mailbox.name).collect::<Vec<_>>())))
     });
 }

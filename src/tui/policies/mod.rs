@@ -163,7 +163,9 @@ pub fn ask(app: &mut App) {
         let run = app.runner.run.clone();
         let survey = move |archive: &Archive| match subject {
             Subject::Mailbox(name) => archive.survey(&name),
-            Subject::New(newcomer) => Ok(archive.survey_path(&newcomer.paths[0], &run)?.1),
+            Subject::New(newcomer) => {
+                Ok(archive.survey_import(&newcomer.import(None), &run)?.next().transpose()?.unwrap_or_default().1)
+            }
         };
         service.ask(Slot::Survey, survey, |app, result| {
             app.policies.survey = result.map(Arc::new).into();

@@ -104,7 +104,7 @@ fn draw_tree(screen: &mut Policies, subject: Option<Subject>, canvas: &mut Canva
     let totals = Line::new(format!("{} in", thousands(outcome.included)), look::GOOD).and("  ", look::PLAIN);
     let totals = totals.and(format!("{} out", thousands(outcome.excluded)), look::SPECIAL);
     let title = match &subject {
-        Subject::New(newcomer) if newcomer.paths.len() > 1 => format!("the first of {}", subject.label()),
+        Subject::New(newcomer) if newcomer.sources() > 1 => format!("the first of {}", subject.label()),
         _ => subject.label(),
     };
     let inside = canvas.pane(area, &Line::plain("Folders of ").and(title, look::STRONG), &totals, is_focused);

@@ -40,8 +40,9 @@ pub fn list(api: &Api) -> Result<Vec<RemoteFolder<Folder>>, Failure> {
             Ok(tree) => folders.extend(tree),
             Err(rejection) if *role == MsgFolderRoot => return Err(rejection.failure),
             Err(rejection) => {
-                let failure = Failure::new(Cause::OutOfReach, rejection.failure.message);
-                folders.push(RemoteFolder { role: Some(*role), ..RemoteFolder::out_of_reach(path, failure) });
+                let cause = if rejection.is_any(ABSENT) { Cause::OutOfReach } else { rejection.failure.cause };
+                let failure = Failure::new(cause, rejection.failure.message);
+                folders.push(RemoteFolder { role: Some(*role), ..RemoteFolder::failed(path, failure) });
             }
         }
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::api::{Api, escape, needs, text};
 use super::folders::Folders;
 use super::{Handle, Mailbox, items, mail};
-use crate::model::{Cause, Failure, FolderPath, WellKnown};
+use crate::model::{Failure, FolderPath, WellKnown};
 use crate::source::Fetched;
 use crate::source::server::memory::{Entry, Snapshot};
 use crate::source::server::net::Rejection;
@@ -63,8 +63,8 @@ pub fn folders(api: &Api, base: &str) -> Folders {
         match containers(api, base, *card) {
             Ok(containers) => containers.into_iter().map(folder).collect(),
             Err(rejection) => {
-                let failure = Failure::new(Cause::OutOfReach, needs(card.permission())(rejection).message);
-                vec![RemoteFolder { role: Some(card.role()), ..RemoteFolder::out_of_reach(top, failure) }]
+                let failure = needs(card.permission())(rejection);
+                vec![RemoteFolder { role: Some(card.role()), ..RemoteFolder::failed(top, failure) }]
             }
         }
     };

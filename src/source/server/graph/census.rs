@@ -49,7 +49,7 @@ pub fn compare(api: &Api, mailbox_id: Result<&str, Failure>, folders: &mut Folde
             folders[0].notes.push(Found::Ignored { place: path.to_string(), reason: "Exchange's own data".into() });
         } else {
             let message = format!("it holds {} of the class {class}, which Graph cannot read", plural(items, "item"));
-            folders.push(RemoteFolder::out_of_reach(path, Failure::new(Cause::OutOfReach, message)));
+            folders.push(RemoteFolder::failed(path, Failure::new(Cause::OutOfReach, message)));
         }
     }
 }

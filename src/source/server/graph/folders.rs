@@ -8,6 +8,7 @@ use super::api::{Api, escape, needs, required, text};
 use super::{Handle, Mailbox, cards, census, mail};
 use crate::model::WellKnown::{self, *};
 use crate::model::{Cause, Failure, FolderPath, plural};
+use crate::source::Found;
 use crate::source::server::net::{Fault, Rejection};
 use crate::source::server::remote::{ONLINE_ARCHIVE, RECOVERABLE_ITEMS, RemoteFolder, gap, in_parallel};
 
@@ -54,7 +55,7 @@ pub fn list(mailbox: &Mailbox) -> Result<Folders, Failure> {
         Ok(Some(id)) => folders.extend(archive(api, &format!("beta/users/{}", escape(id)), path)),
         Err(failure) => {
             let message = format!("Graph does not say whether the mailbox has one: {failure}");
-            folders.push(RemoteFolder::out_of_reach(path, Failure::new(Cause::OutOfReach, message)));
+            folders.push(RemoteFolder::failed(path, Failure::new(failure.cause, message)));
         }
     }
     let roles = roles(api, &own)?;
@@ -110,8 +111,10 @@ fn archive(api: &Api, base: &str, path: FolderPath) -> Folders {
 /// A tree whose absence is a gap, and not the end of the mailbox.
 fn side_tree(api: &Api, base: &str, top: Result<Value, Rejection>, path: FolderPath, role: WellKnown) -> Folders {
     top.map_err(Failure::from).and_then(|top| tree(api, base, top, path.clone(), role)).unwrap_or_else(|failure| {
-        let failure = Failure::new(Cause::OutOfReach, format!("Graph does not give it: {failure}"));
-        vec![RemoteFolder { role: Some(role), ..RemoteFolder::out_of_reach(path, failure) }]
+        let is_unsupported = role == ArchiveRecoverableItemsRoot && failure.cause != Cause::Unreachable;
+        let cause = if is_unsupported { Cause::OutOfReach } else { failure.cause };
+        let failure = Failure::new(cause, format!("Graph does not give it: {failure}"));
+        vec![RemoteFolder { role: Some(role), ..RemoteFolder::failed(path, failure) }]
     })
 }
 
@@ -131,13 +134,15 @@ fn tree(api: &Api, base: &str, top: Value, path: FolderPath, top_role: WellKnown
             };
             let counted = folder["childFolderCount"].as_u64().unwrap_or(0);
             let unlisted = counted.saturating_sub(children.as_ref().map_or(0, |children| children.len() as u64));
-            let why = match &children {
-                Err(rejection) => Some(format!("they cannot be listed: {}", rejection.failure)),
+            own.notes.extend(match &children {
+                Err(rejection) => Some(Found::Gap { place: "subfolders".into(), failure: rejection.failure.clone() }),
                 // At the top, these are Calendar and its kin, which the census looks after.
                 Ok(_) if unlisted == 0 || role == Some(MsgFolderRoot) => None,
-                Ok(_) => Some(format!("Exchange counts {} that Graph does not list", plural(unlisted, "folder"))),
-            };
-            own.notes.extend(why.map(|why| gap("subfolders", &why)));
+                Ok(_) => Some(gap(
+                    "subfolders",
+                    &format!("Exchange counts {} that Graph does not list", plural(unlisted, "folder")),
+                )),
+            });
             for child in children.into_iter().flatten().filter(|child| seen.insert(text(child, "id").to_owned())) {
                 let name = required(&child, "displayName")?;
                 let placed = BY_PLACE.iter().find(|(parent, own, _)| Some(*parent) == role && *own == name);

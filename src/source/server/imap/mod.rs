@@ -93,7 +93,13 @@ impl Door {
         };
         let user = self.username.replace(MAILBOX, mailbox);
         let mut session = Session::open(&self.dialer, &self.url)?;
-        self.guard.attempt(&user, &secret, || self.sign_in(&mut session, &user, &secret))?;
+        let mut sign_in = || self.sign_in(&mut session, &user, &secret);
+        // Only a password can lock an account.
+        if matches!(self.way, Way::Password { .. }) {
+            self.guard.attempt(&user, &secret, sign_in)?
+        } else {
+            sign_in()?
+        }
         session.ask_capabilities()?;
         if session.offers("QRESYNC") {
             session.has_qresync =
@@ -123,9 +129,8 @@ impl Door {
         }
         status.text = secret.hide_in(&status.text);
         let Fault::Lasting(failure) = session::refusal(&status) else { return Err(session::refusal(&status)) };
-        // Only a password can lock an account. This code says that it was right, and the mailbox wrong.
-        let blames_password = matches!(self.way, Way::Password { .. }) && status.code("AUTHORIZATIONFAILED").is_none();
-        let cause = if blames_password { Cause::Refused } else { Cause::Missing };
+        // This code says that the secret was right, and the mailbox wrong.
+        let cause = if status.code("AUTHORIZATIONFAILED").is_some() { Cause::Missing } else { Cause::Refused };
         Err(Failure::new(cause, format!("signing in as `{user}` was refused; {failure}")).into())
     }
 }

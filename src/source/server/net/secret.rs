@@ -1,7 +1,7 @@
 //! Looking up a secret.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
@@ -42,7 +42,7 @@ fn look_up(secret: &Secret, mailbox: &str, stop: &AtomicBool) -> Result<String> 
         Secret::File(path) => read_text(Path::new(&fill(&path.to_string_lossy())))?,
         Secret::Command(words) => {
             let mut program = Command::new(&words[0]);
-            program.args(words[1..].iter().map(|word| fill(word)));
+            program.stdin(Stdio::null()).args(words[1..].iter().map(|word| fill(word)));
             let (status, output) = command::run(&mut program, COMMAND_TIME, COMMAND_BYTES, stop)?;
             ensure!(status.success(), "it ended with {status}");
             String::from_utf8(output).ok().context("it printed no UTF-8")?
