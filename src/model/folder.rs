@@ -50,7 +50,13 @@ impl fmt::Display for FolderPath {
     }
 }
 
-/// A name without what people do not see as a difference: case, composition, the kind of apostrophe.
+/// A name without what people do not see as a difference: case, composition, the kind of apostrophe or space.
 pub fn fold_name(name: &str) -> String {
-    name.trim().to_lowercase().nfc().map(|letter| if letter == '’' { '\'' } else { letter }).collect()
+    name.split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase()
+        .nfc()
+        .map(|letter| if letter == '’' { '\'' } else { letter })
+        .collect()
 }

@@ -111,8 +111,13 @@ impl<'a> Selector<'a> {
         match rule.alias {
             None | Some(WellKnown::Root | WellKnown::MsgFolderRoot) => from(0),
             Some(alias) => {
-                let role = if alias == WellKnown::ArchiveRoot { WellKnown::ArchiveMsgFolderRoot } else { alias };
-                (1..=folder.len()).rev().filter(|&end| self.aliases.role(&folder[..end]) == Some(role)).find_map(from)
+                // An online archive's root is shown as the top folder within it.
+                let is_meant =
+                    |role| role == alias || (alias, role) == (WellKnown::ArchiveRoot, WellKnown::ArchiveMsgFolderRoot);
+                (1..=folder.len())
+                    .rev()
+                    .filter(|&end| self.aliases.role(&folder[..end]).is_some_and(is_meant))
+                    .find_map(from)
             }
         }
     }

@@ -55,6 +55,16 @@ fn a_policy_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_pasted_space_is_a_space() {
+    let scratch = Scratch::new();
+    maildir(&scratch, "ada/My Secrets", &["secret"]);
+    maildir(&scratch, "ada/Work", &["work"]);
+    scratch.write("p.txt", "exclude\u{A0}My\u{A0} Secrets\n");
+    scratch.ok(&["import", "ada", "--policy", "p.txt"]);
+    assert_eq!(subjects(&scratch, "*"), ["work"]);
+}
+
+#[test]
 fn a_wrong_line_is_named_and_nothing_is_imported() {
     let scratch = Scratch::new();
     english(&scratch);

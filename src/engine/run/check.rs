@@ -11,7 +11,7 @@ use serde_json::json;
 use sha2::{Digest as _, Sha256};
 
 use super::pass::Walked;
-use super::{Engine, Run};
+use super::{Engine, Run, guarded};
 use crate::engine::policies::policy_of;
 use crate::engine::sources::Opener;
 use crate::engine::{Phase, report};
@@ -57,7 +57,7 @@ impl Engine<'_> {
                 .iter()
                 .map(|row| self.archive.opener(&row.location, &options, self.run))
                 .collect::<Result<Vec<_>>>()?;
-            let opened: Vec<_> = openers.iter().map(|open| open()).collect();
+            let opened: Vec<_> = openers.iter().map(guarded).collect();
             if self.run.is_stopped() {
                 break;
             }
@@ -159,9 +159,9 @@ impl Census {
             Location::Path(path) if path.is_file() => file_hash(path, run).ok(),
             _ => None,
         };
-        let folders = open().map(|source| {
+        let folders = guarded(open).map(|source| {
             let counted = source.folders().iter().enumerate().take_while(|_| !run.is_stopped());
-            counted.map(|(index, folder)| (folder.clone(), source.count(index))).collect()
+            counted.map(|(index, folder)| (folder.clone(), guarded(|| source.count(index)))).collect()
         });
         Census { sha256, folders }
     }

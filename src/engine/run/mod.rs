@@ -12,6 +12,7 @@ mod sweep;
 mod worker;
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -22,7 +23,7 @@ pub(super) use session::Session;
 
 use super::mailboxes::first_fitting;
 use super::{Archive, Phase, Progress};
-use crate::model::{Control, Problem, ProblemCode, RunState};
+use crate::model::{Cause, Control, Failure, Problem, ProblemCode, RunState};
 use crate::source::server::Servers;
 use crate::store::Turn;
 use crate::store::catalog::{Catalog, Location, Mailbox, Write};
@@ -204,6 +205,12 @@ impl Engine<'_> {
     fn give_up_turn(&mut self) -> Result<()> {
         self.session.take().map_or(Ok(()), |session| session.close(self.catalog))
     }
+}
+
+/// A reader that panics on what a source holds costs that item or folder, and not the run.
+fn guarded<T>(read: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    catch_unwind(AssertUnwindSafe(read))
+        .unwrap_or_else(|_| Err(Failure::new(Cause::Corrupt, "its reader failed on it")))
 }
 
 fn is_outstanding(mailbox: &Mailbox) -> bool {

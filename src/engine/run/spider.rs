@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::Sender;
 
-use super::Run;
+use super::{Run, guarded};
 use crate::model::Failure;
 use crate::source::{Found, Source};
 
@@ -46,7 +46,7 @@ pub fn walk(sources: &[Result<Box<dyn Source>, Failure>], batches: &Sender<Batch
         let Ok(source) = source else { continue };
         for folder in 0..source.folders().len() {
             let at = FolderAt { source: position, folder };
-            let listed = source.list(folder, &mut |found| report(at, Sighting::Found(found)));
+            let listed = guarded(|| source.list(folder, &mut |found| report(at, Sighting::Found(found))));
             // A listing that was cut short must not pass for a whole one.
             if run.is_stopped() || report(at, Sighting::End(listed)).is_break() {
                 return;

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use crossbeam_channel::{Receiver, Sender};
 
-use super::Run;
 use super::keeper::{ChunkKeeper, Pending};
+use super::{Run, guarded};
 use crate::extract::Extractor;
-use crate::model::{Cause, Draft, Failure};
+use crate::model::{Draft, Failure};
 use crate::source::Fetched;
 use crate::store::blobs::{Blob, BlobReader, PackWriter, Packer};
 use crate::store::catalog::Catalog;
@@ -102,12 +102,10 @@ impl<F> Crew<'_, F> {
         let mut outcomes = Vec::with_capacity(tasks.len());
         for (task, size) in tasks {
             self.show(seat, self.fetcher.describe(&task));
-            let fetched =
-                catch_unwind(AssertUnwindSafe(|| self.fetcher.fetch(&task, keeper.catalog, &mut keeper.blobs)));
+            let fetched = guarded(|| self.fetcher.fetch(&task, keeper.catalog, &mut keeper.blobs));
             // A fetch that was cut short is no failure of the item.
             ensure!(!self.run.is_stopped(), "the run was stopped");
-            let outcome = match fetched.unwrap_or_else(|_| Err(Failure::new(Cause::Corrupt, "its reader failed on it")))
-            {
+            let outcome = match fetched {
                 Ok(fetched) => Ok(self.extract(fetched, &share, keeper)?),
                 Err(failure) => Err(failure),
             };
