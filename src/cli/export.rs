@@ -90,6 +90,7 @@ impl ExportArgs {
 
 /// List the fields that an export can have
 #[derive(Args)]
+#[command(after_help = "Example: mailkeep fields")]
 pub struct FieldsArgs {}
 
 impl FieldsArgs {

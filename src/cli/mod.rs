@@ -9,6 +9,7 @@ mod hold;
 mod import;
 mod jobs;
 mod mailbox;
+mod manual;
 mod output;
 mod policy;
 mod records;
@@ -92,6 +93,8 @@ enum Command {
     Hold(hold::HoldCommand),
     Erase(erase::EraseArgs),
     Audit(audit::AuditArgs),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 /// How a command that ran to its end went.
@@ -168,6 +171,8 @@ impl Cli {
             Command::Hold(args) => args.run(&open()?, out),
             Command::Erase(args) => args.run(&open()?, out),
             Command::Audit(args) => args.run(&open()?, out),
+            Command::Completions(args) => args.run(out),
+            Command::Man(args) => args.run(out),
         }?;
         // A reader that has seen enough must not turn a bad verdict into success.
         out.flush().or_else(|error| if outcome == Outcome::Troubled { Ok(()) } else { Err(error) })?;

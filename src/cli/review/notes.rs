@@ -14,14 +14,17 @@ use crate::store::catalog::Note;
 #[command(after_help = "Example: mailkeep note add 7k2m9x0c4hqa 'Ask Ada about the second draft'")]
 pub enum NoteCommand {
     /// Add a note to a record
+    #[command(after_help = "Example: mailkeep note add 7k2m9x0c4hqa 'Ask Ada about the second draft'")]
     Add {
         id: RecordId,
         #[arg(required = true)]
         text: Vec<String>,
     },
     /// A record's notes
+    #[command(after_help = "Example: mailkeep note list 7k2m9x0c4hqa")]
     List { id: RecordId },
     /// Delete a note, by the number that `note list` gives it
+    #[command(after_help = "Example: mailkeep note remove 7k2m9x0c4hqa 1")]
     Remove { id: RecordId, number: i64 },
 }
 

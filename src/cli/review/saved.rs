@@ -14,14 +14,17 @@ use crate::store::catalog::SavedSearch;
 #[command(after_help = "Example: mailkeep saved add leases 'lease OR tenancy after:2023'")]
 pub enum SavedCommand {
     /// Save a query, in place of one of the same name
+    #[command(after_help = "Example: mailkeep saved add leases 'lease OR tenancy after:2023'")]
     Add {
         name: String,
         #[command(flatten)]
         query: QueryArgs,
     },
     /// The saved searches
+    #[command(after_help = "Example: mailkeep saved list")]
     List,
     /// Forget one
+    #[command(after_help = "Example: mailkeep saved remove leases")]
     Remove { name: String },
 }
 

@@ -15,12 +15,16 @@ use crate::query::Query;
 #[command(after_help = "Example: mailkeep tag add responsive 'from:ada lease' --families")]
 pub enum TagCommand {
     /// Tag the records that match a query, or that have these ids
+    #[command(after_help = "Example: mailkeep tag add responsive 'from:ada lease' --families")]
     Add(Change),
     /// Take a tag off them
+    #[command(after_help = "Example: mailkeep tag remove responsive 7k2m9x0c4hqa")]
     Remove(Change),
     /// The tags in use, with their counts
+    #[command(after_help = "Example: mailkeep tag list")]
     List,
     /// Take back your latest change to tags
+    #[command(after_help = "Example: mailkeep tag undo")]
     Undo,
 }
 

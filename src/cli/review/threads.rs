@@ -10,6 +10,7 @@ use crate::model::{Field, RecordId};
 
 /// Show a message's conversation as a tree, across mailboxes; `thread:ID` searches for it
 #[derive(Args)]
+#[command(after_help = "Example: mailkeep thread 7k2m9x0c4hqa")]
 pub struct ThreadArgs {
     id: RecordId,
 }
