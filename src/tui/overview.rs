@@ -33,6 +33,8 @@ pub struct Overview {
     samples: VecDeque<(Instant, u64, u64)>,
     /// Items a second, oldest first.
     pub history: Vec<u64>,
+    /// For each worker: the place at which it was last seen, and whether it is there now.
+    pub workers: Vec<(String, bool)>,
 }
 
 impl Overview {
@@ -68,6 +70,14 @@ impl Overview {
     }
 
     fn measure(&mut self) {
+        let places: Vec<_> = self.runs.iter().flat_map(|run| &run.workers).collect();
+        self.workers.resize(places.len(), Default::default());
+        for ((last, is_there), place) in self.workers.iter_mut().zip(places) {
+            *is_there = !place.is_empty();
+            if *is_there {
+                last.clone_from(place);
+            }
+        }
         let now = Instant::now();
         let (items, bytes) =
             self.runs.iter().fold((0, 0), |(items, bytes), run| (items + run.items, bytes + run.bytes));

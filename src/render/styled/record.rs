@@ -3,11 +3,13 @@
 use jiff::tz::TimeZone;
 
 use super::{Line, look};
-use crate::model::{Record, Value, thousands};
+use crate::model::{Kind, Record, Value, thousands};
 use crate::render::heading;
 
 /// A list of a thousand recipients must not push the body out of sight.
 const MOST_ROWS: usize = 3;
+/// Nor must a document's thirty properties. They are among its fields.
+const OF_A_FILE: [&str; 6] = ["Name", "Type", "Size", "Modified", "Title", "Author"];
 
 /// The labelled rows above the body, and what keeps the record from being shown whole.
 pub fn preview_heading(record: &Record, zone: &TimeZone, width: usize) -> Vec<Line> {
@@ -16,7 +18,8 @@ pub fn preview_heading(record: &Record, zone: &TimeZone, width: usize) -> Vec<Li
         "Subject" | "Full Name" | "Name" => (label, Line::new(value, look::STRONG)),
         _ => (label, Line::plain(value)),
     };
-    let rows: Vec<_> = heading(record, zone).into_iter().map(styled).chain(problems(record)).collect();
+    let is_shown = |(label, _): &(&str, String)| record.kind != Kind::File || OF_A_FILE.contains(label);
+    let rows: Vec<_> = heading(record, zone).into_iter().filter(is_shown).map(styled).chain(problems(record)).collect();
     labelled(&rows, width, MOST_ROWS)
 }
 

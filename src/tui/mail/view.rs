@@ -127,8 +127,11 @@ fn why_empty(app: &App) -> &'static str {
 fn blind_spots(mail: &Mail) -> Line {
     let coverage = mail.list.coverage;
     let unsearchable = if mail.search.is_some() { coverage.unsearchable } else { 0 };
-    let notes =
-        [(unsearchable, "unsearchable (!)"), (coverage.undated, "undated"), (coverage.unindexed, "not indexed yet")];
+    let notes = [
+        (unsearchable, "unsearchable (! lists them)"),
+        (coverage.undated, "undated"),
+        (coverage.unindexed, "not indexed yet"),
+    ];
     let notes =
         notes.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{} {what}", thousands(count)));
     Line::new(notes.collect::<Vec<_>>().join(", "), look::WARNING)

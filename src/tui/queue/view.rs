@@ -73,10 +73,18 @@ fn meter(overview: &Overview, width: usize, most_workers: u16) -> Vec<Line> {
         let shape = sparkline(&overview.history, width.saturating_sub(speed.width()));
         lines.push(speed.then(&shape));
     }
-    let workers = overview.runs.iter().flat_map(|run| &run.workers).zip(1..).take(most_workers.into());
-    lines.extend(workers.map(|(place, number)| {
-        let place = if place.is_empty() { Line::faint("between items") } else { Line::plain(place) };
-        Line::faint(format!("worker {number}  ")).then(&place.cut_start(width - 11))
+    let workers = overview.workers.iter().zip(1..).take(most_workers.into());
+    lines.extend(workers.map(|((place, is_there), number)| {
+        let doing = if *is_there {
+            "on"
+        } else if place.is_empty() {
+            "waits"
+        } else {
+            "waits after"
+        };
+        let label = Line::faint(format!("worker {number} {doing} "));
+        let place = Line::plain(place).cut_start(width.saturating_sub(label.width()));
+        label.then(&place)
     }));
     lines
 }
