@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::output::Output;
 use super::running::RunOptions;
-use super::{Outcome, directories, workstation};
+use super::{Launch, Outcome, directories, workstation};
 use crate::engine::demo;
 
 /// Archive sample mailboxes in a separate archive, live in the workstation
@@ -28,7 +28,7 @@ impl Demo {
         let directory = demo.archive.directory();
         if is_watched {
             let notice = "This is the demo: made-up mail, in an archive of its own".to_owned();
-            workstation(directory.to_owned(), false, Some(notice))?;
+            workstation(Launch { directory: directory.to_owned(), notice: Some(notice), ..Launch::default() })?;
         } else {
             super::mailbox::print_list(&RunOptions::default().run(|run| demo.archive.run(run))?, out)?;
         }

@@ -69,6 +69,7 @@ impl ExportArgs {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
         let request = Request {
             query: self.query.text(archive)?,
+            parsed: None,
             format: self.format,
             directory: self.out,
             timezone: self.timezone,

@@ -34,6 +34,7 @@ use self::output::{Output, note};
 use crate::engine::Archive;
 use crate::export::UsageError;
 use crate::query::QueryError;
+use crate::tui::Launch;
 
 const AFTER_HELP: &str = "\
 Without a command, mailkeep opens the workstation. To see it at work: mailkeep demo
@@ -140,12 +141,14 @@ impl Cli {
             (command, json) = (Some(asked), json || as_json);
         }
         let directory = || archive.clone().map_or_else(|| Ok(directories()?.data_dir().to_owned()), anyhow::Ok);
-        let open = || rights.iter().cloned().try_fold(Archive::open(&directory()?, read_only)?, Archive::for_reviewer);
+        let open = || Archive::open_as(&directory()?, read_only, rights.as_ref());
         // The engine would refuse too, but only after a command has read the files that it names.
-        if rights.is_some() && !command.as_ref().is_some_and(Command::is_for_reviewers) {
+        if rights.is_some() && !command.as_ref().is_none_or(Command::is_for_reviewers) {
             open()?.refuse_reviewer()?;
         }
-        let Some(command) = command else { return workstation(directory()?, read_only, None) };
+        let Some(command) = command else {
+            return workstation(Launch { directory: directory()?, read_only, reviewer: rights, notice: None });
+        };
         let out = &mut Output::new(json);
         let outcome = match command {
             Command::Demo(args) => args.run(read_only, out),
@@ -180,8 +183,8 @@ impl Cli {
     }
 }
 
-fn workstation(directory: PathBuf, read_only: bool, notice: Option<String>) -> Result<Outcome> {
-    crate::tui::run(crate::tui::Launch { directory, read_only, notice }).map(|()| Outcome::Done)
+fn workstation(launch: Launch) -> Result<Outcome> {
+    crate::tui::run(launch).map(|()| Outcome::Done)
 }
 
 /// Parses one of an enum's names, and lists them in the help.

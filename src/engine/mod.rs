@@ -76,8 +76,7 @@ impl Archive {
 
     /// A handle with the same rights, for another thread.
     pub fn reopen(&self) -> Result<Archive> {
-        let archive = Archive::open(&self.directory, self.is_read_only)?;
-        self.reviewer().cloned().into_iter().try_fold(archive, Archive::for_reviewer)
+        Archive::open_as(&self.directory, self.is_read_only, self.reviewer())
     }
 
     pub fn directory(&self) -> &Path {

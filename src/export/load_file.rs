@@ -62,7 +62,7 @@ impl LoadFile {
             prefix: prefix(request.prefix.as_deref().unwrap_or("MK"))?,
             first_number: request.first_number.unwrap_or(1),
             delimiter: delimiter(request.delimiter.as_deref().unwrap_or(","))?,
-            has_byte_order_mark: profile::has_byte_order_mark(request),
+            has_byte_order_mark: request.has_byte_order_mark(),
             has_natives: !request.is_metadata_only,
             has_text: !request.is_metadata_only && wants_text,
             has_backslashes: request.format == ExportFormat::Dat || request.profile.is_some(),

@@ -21,14 +21,13 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::json;
 
-pub use cells::csv_row;
 pub use columns::column_help;
 pub use directory::EXCEPTIONS;
 pub use request::{ExportFormat, Profile, Request, UsageError};
 
 use self::directory::{Batch, Content, Directory};
 use self::names::Folders;
-use crate::engine::{Archive, Run, Selection};
+use crate::engine::{Archive, Run, Selection, TermReport};
 use crate::model::{byte_size, plural};
 
 use crate::store::catalog::{Action, StoredRecord};
@@ -107,9 +106,18 @@ trait Layout: Sync {
     }
 }
 
+/// A search-term report as CSV.
+pub fn term_table(report: &TermReport) -> String {
+    let rows = report.rows(|count| count.to_string());
+    [cells::csv_row(&TermReport::COLUMNS, ',')]
+        .into_iter()
+        .chain(rows.iter().map(|row| cells::csv_row(row, ',')))
+        .collect()
+}
+
 pub fn run(archive: &Archive, request: &Request, run: &Run) -> Result<Exported> {
     request.check()?;
-    let query = archive.parse_query(&request.query)?;
+    let query = request.parsed.clone().map_or_else(|| archive.parse_query(&request.query), Ok)?;
     let path = archive.export_directory(&request.directory)?;
     let zone = request.zone(archive)?;
     let load_file = request.format.is_load_file().then(|| load_file::LoadFile::new(request, &zone)).transpose()?;

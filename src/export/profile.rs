@@ -51,9 +51,11 @@ pub fn columns(request: &Request) -> Result<Vec<Column>, UsageError> {
     Ok(all.into_iter().filter(is_usual).collect())
 }
 
-/// Relativity tells the encoding only by the mark, and Nuix wants none.
-pub fn has_byte_order_mark(request: &Request) -> bool {
-    request.byte_order_mark.unwrap_or(follows_concordance(request))
+impl Request {
+    /// Relativity tells the encoding only by the mark, and Nuix wants none.
+    pub fn has_byte_order_mark(&self) -> bool {
+        self.byte_order_mark.unwrap_or(follows_concordance(self))
+    }
 }
 
 pub fn date_format(request: &Request) -> Option<&str> {

@@ -6,6 +6,7 @@ use jiff::tz::TimeZone;
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use crate::engine::Archive;
+use crate::query::Query;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -19,6 +20,17 @@ pub enum ExportFormat {
 }
 
 impl ExportFormat {
+    pub fn help(self) -> &'static str {
+        match self {
+            ExportFormat::Eml => "A file for each item, in its folder",
+            ExportFormat::Mbox => "A file for each folder",
+            ExportFormat::Html => "Pages with attachments, and an index",
+            ExportFormat::Csv => "A table, with each record's file",
+            ExportFormat::Dat => "A Concordance load file, with natives and text",
+            ExportFormat::Xml => "Records and fields, with each record's file",
+        }
+    }
+
     pub fn is_load_file(self) -> bool {
         matches!(self, ExportFormat::Csv | ExportFormat::Dat | ExportFormat::Xml)
     }
@@ -41,6 +53,8 @@ pub struct UsageError(pub String);
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Request {
     pub query: String,
+    /// In place of `query`, which then is only for the audit log.
+    pub parsed: Option<Query>,
     pub format: ExportFormat,
     pub directory: PathBuf,
 
@@ -61,6 +75,7 @@ impl Request {
     pub fn new(query: impl Into<String>, format: ExportFormat, directory: impl Into<PathBuf>) -> Request {
         Request {
             query: query.into(),
+            parsed: None,
             format,
             directory: directory.into(),
 

@@ -9,6 +9,15 @@ impl Query {
         Query::Families(Box::new(self.excluding_families()))
     }
 
+    /// This and all the terms. `dedupe:` stays on the outside, where it works.
+    pub fn within(self, mut terms: Vec<Query>) -> Query {
+        if let Query::Distinct(dedupe, query) = self {
+            return Query::Distinct(dedupe, Box::new(query.within(terms)));
+        }
+        terms.push(self);
+        Query::And(terms)
+    }
+
     fn excluding_families(&self) -> Query {
         let each = |parts: &[Query]| parts.iter().map(Query::excluding_families).collect();
         match self {

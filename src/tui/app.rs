@@ -46,6 +46,7 @@ pub struct App {
     pub(super) mailboxes: mailboxes::Mailboxes,
     pub(super) queue: queue::Queue,
     pub(super) mail: mail::Mail,
+    pub(super) review: super::review::Review,
     pub(super) policies: policies::Policies,
     pub(super) servers: servers::Servers,
     /// The last one has the keys.
@@ -62,17 +63,18 @@ pub struct App {
 
 impl App {
     pub fn new(launch: Launch, theme: Theme) -> Result<App> {
-        let archive = Archive::open(&launch.directory, launch.read_only)?;
+        let archive = Archive::open_as(&launch.directory, launch.read_only, launch.reviewer.as_ref())?;
         let mut app = App {
             service: Service::new(&archive),
             zone: archive.config().timezone.clone(),
             theme,
             overview: Overview::default(),
             runner: Runner::default(),
-            screen: Screen::Mailboxes,
+            screen: if launch.reviewer.is_some() { Screen::Mail } else { Screen::Mailboxes },
             mailboxes: Default::default(),
             queue: Default::default(),
             mail: Default::default(),
+            review: Default::default(),
             policies: Default::default(),
             servers: Default::default(),
             overlays: Vec::new(),
@@ -139,7 +141,7 @@ impl App {
 
     pub(super) fn show(&mut self, screen: Screen) {
         self.service.forget(Slot::Dialog);
-        self.screen = screen;
+        self.screen = if self.service.reviewer.is_some() { Screen::Mail } else { screen };
     }
 
     /// Makes a change, and says what `work` returns.

@@ -27,8 +27,13 @@ pub fn expand(typed: &str) -> PathBuf {
     }
 }
 
+/// Every path comes through here, and a named reviewer gets none.
 pub fn path_prompt(label: &str, then: impl FnOnce(&mut App, PathBuf) + 'static) -> Prompt {
-    Prompt::new(label, |app, text| then(app, expand(&text))).completing(complete).required()
+    let accept = |app: &mut App, text: String| match app.service.reviewer {
+        Some(_) => app.notices.fail("a named reviewer cannot name files"),
+        None => then(app, expand(&text)),
+    };
+    Prompt::new(label, accept).completing(complete).required()
 }
 
 /// Asks where to save, and never replaces a file. `content` gets the path, whose ending may choose a format.
@@ -63,7 +68,7 @@ fn complete(app: &mut App, typed: &str) {
     let typed = typed.to_owned();
     app.service.ask(
         Slot::Completion,
-        move |_| entries(&typed),
+        move |archive| archive.refuse_reviewer().and_then(|()| entries(&typed)),
         move |app, result| {
             if let Some(prompt) = app.prompt().filter(|prompt| prompt.editor.before_caret() == asked) {
                 prompt.offer(result.unwrap_or_default());

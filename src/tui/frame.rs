@@ -58,6 +58,12 @@ impl App {
     fn draw_top(&self, canvas: &mut Canvas, area: Rect) {
         let style = |screen| if screen == self.screen { look::SELECTED.bold() } else { look::PLAIN };
         let tabs = tabs().fold(Line::default(), |line, (screen, label)| line.and(label, style(screen)));
+        let reviewer = self
+            .service
+            .reviewer
+            .as_ref()
+            .map(|own| Line::new(format!(" Reviewer {} ", own.name), look::SELECTED.bold()));
+        let tabs = reviewer.unwrap_or(tabs);
         canvas.line(area, &tabs);
         let badge = Line::new(if self.service.is_read_only { " READ-ONLY " } else { "" }, look::WARNING.reversed());
         let name = self.service.directory.file_name().unwrap_or_default().to_string_lossy();
@@ -70,6 +76,7 @@ impl App {
         let is_working = self.service.is_busy(Slot::Dialog) || self.service.is_busy(Slot::Changes);
         let line = match self.notices.current() {
             Some(notice) => notice.clone(),
+            None if self.service.is_busy(Slot::Export) => super::review::exporting::progress(self),
             None if is_working => Line::faint("Working…"),
             None if self.screen == Screen::Queue => Line::default(),
             None => progress(&self.overview),

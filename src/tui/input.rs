@@ -42,8 +42,8 @@ impl App {
             Screen::Queue => vec![Scope::Queue],
             Screen::Mail => match self.mail.focus {
                 mail::Pane::Folders => vec![Scope::Folders, Scope::Search],
-                mail::Pane::List => vec![Scope::Search, Scope::Record],
-                mail::Pane::Preview => vec![Scope::Record, Scope::Reading],
+                mail::Pane::List => vec![Scope::Search, Scope::Record, Scope::Review],
+                mail::Pane::Preview => vec![Scope::Record, Scope::Reading, Scope::Review],
             },
             Screen::Policies if self.policies.is_editing => return vec![Scope::Editor, Scope::Typing],
             Screen::Policies => vec![Scope::Policies],

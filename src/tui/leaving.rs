@@ -46,6 +46,9 @@ fn leave(app: &mut App, parting: Parting) {
     if is_running && !app.runner.run.passwords.is_empty() {
         warnings.push(Line::plain("A run in the background does not get this window's passwords."));
     }
+    if app.service.is_busy(Slot::Export) {
+        warnings.push(Line::plain("An export is under way, and would stay incomplete."));
+    }
     if warnings.is_empty() {
         return end(parting)(app);
     }

@@ -19,6 +19,7 @@ mod overlay;
 mod overview;
 mod policies;
 mod queue;
+mod review;
 mod runner;
 mod servers;
 mod service;
@@ -49,6 +50,7 @@ const PATIENCE: Duration = Duration::from_millis(6);
 pub struct Launch {
     pub directory: PathBuf,
     pub read_only: bool,
+    pub reviewer: Option<crate::engine::Reviewer>,
     /// Shown at the start, in place of the word that a run was resumed.
     pub notice: Option<String>,
 }

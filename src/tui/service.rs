@@ -13,7 +13,7 @@ use crossterm::event::Event;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::App;
-use crate::engine::Archive;
+use crate::engine::{Archive, Reviewer};
 
 const RUN_NICENESS: i32 = 5;
 
@@ -54,13 +54,16 @@ pub enum Slot {
     Completion,
     Dialog,
     Changes,
+    Tags,
+    Export,
+    Redraw,
     Run,
 }
 
 impl Slot {
     /// For the calling thread.
-    fn open(self, directory: &Path, is_read_only: bool) -> Result<Archive> {
-        let archive = Archive::open(directory, is_read_only)?;
+    fn open(self, directory: &Path, is_read_only: bool, reviewer: Option<&Reviewer>) -> Result<Archive> {
+        let archive = Archive::open_as(directory, is_read_only, reviewer)?;
         match self {
             // The engine's threads inherit this, so that a key never waits for them.
             Slot::Run => _ = rustix::process::nice(RUN_NICENESS),
@@ -85,6 +88,7 @@ struct Lane {
 pub struct Service {
     pub directory: PathBuf,
     pub is_read_only: bool,
+    pub reviewer: Option<Reviewer>,
     lanes: HashMap<Slot, Lane>,
     sender: Sender,
     messages: UnboundedReceiver<Message>,
@@ -94,7 +98,14 @@ impl Service {
     pub fn new(archive: &Archive) -> Service {
         let (sender, messages) = unbounded_channel();
         let (directory, is_read_only) = (archive.directory().to_owned(), archive.is_read_only());
-        Service { directory, is_read_only, lanes: HashMap::new(), sender, messages }
+        Service {
+            reviewer: archive.reviewer().cloned(),
+            directory,
+            is_read_only,
+            lanes: HashMap::new(),
+            sender,
+            messages,
+        }
     }
 
     pub fn ask<T: Send + 'static>(
@@ -175,6 +186,7 @@ impl Service {
         self.lanes.entry(slot).or_insert_with(|| {
             let (questions, asked) = crossbeam_channel::unbounded::<Question>();
             let (directory, is_read_only, answers) = (self.directory.clone(), self.is_read_only, self.sender.clone());
+            let reviewer = self.reviewer.clone();
             // HTML is laid out by recursion, and gets as much stack as it has on the command line.
             let builder = thread::Builder::new().name(format!("{slot:?}")).stack_size(8 << 20);
             let serve = move || {
@@ -185,11 +197,11 @@ impl Service {
                     {
                         question = newer;
                     }
-                    archive = archive.or_else(|_| slot.open(&directory, is_read_only));
+                    archive = archive.or_else(|_| slot.open(&directory, is_read_only, reviewer.as_ref()));
                     let answer = (question.work)(archive.as_ref().map_err(|error| anyhow!("{error:#}")));
                     let _ = answers.send(Message::Answer(slot, question.ticket, answer));
                     // The allocator gives memory back only while it is used, and this thread may now sleep for hours.
-                    if matches!(slot, Slot::Ranking | Slot::Dialog | Slot::Survey | Slot::Run) {
+                    if matches!(slot, Slot::Ranking | Slot::Dialog | Slot::Survey | Slot::Run | Slot::Export) {
                         mimalloc::collect(true);
                     }
                 }

@@ -57,6 +57,21 @@ fn the_same_mail_from_a_pst_and_an_mbox_is_a_duplicate() {
 }
 
 #[test]
+fn across_formats_the_shown_body_decides_and_within_one_both_forms_do() {
+    let scratch = Scratch::new();
+    let both = |plain: &str| {
+        let parts = format!("--b\n\n{plain}\n--b\nContent-Type: text/html\n\n<p>A <b>walrus</b>.</p>\n--b--");
+        headed("Content-Type: multipart/alternative; boundary=b", "Offer", &parts)
+    };
+    let mut outlook = mail("Offer", "A walrus.");
+    outlook.properties.set(keys::HTML, b"<html><body>A <b>walrus</b>.</body></html>".to_vec());
+    scratch.import("ben.mbox", mbox(&[both("Please read the other part."), both("Meet me at the pier tonight.")]));
+    assert_eq!(scratch.count("dedupe:all"), 2);
+    scratch.import("cyd.pst", inbox(PLAIN, &[outlook]));
+    assert_eq!((scratch.count("*"), scratch.count("dedupe:all")), (3, 2));
+}
+
+#[test]
 fn whatever_differs_is_no_duplicate_even_under_one_message_id() {
     let with = |files: &[(&str, &[u8])]| format!("{ID}\n{}", message_with("Same", files));
     let nested = |text: &[u8]| with(&[("a.eml", message_with("Inner", &[("x.bin", text)]).as_bytes())]);

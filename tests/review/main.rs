@@ -10,6 +10,10 @@ mod support;
 #[path = "../../examples/make-pst/writer/mod.rs"]
 mod writer;
 
+#[allow(dead_code)]
+#[path = "../workstation/window.rs"]
+mod window;
+
 mod cards;
 mod duplicates;
 mod exported;
@@ -23,6 +27,7 @@ mod safety;
 mod tags;
 mod terms;
 mod threads;
+mod workstation;
 
 use serde_json::Value;
 

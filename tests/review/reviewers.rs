@@ -94,11 +94,10 @@ fn everything_else_is_refused_by_the_commands_and_by_the_engine() {
     }
     as_rita(&scratch, &["search", "*", "--scope", "*"]).exits(2);
     let rita = Reviewer { name: "rita".to_owned(), scope: Some("mailbox:ana".to_owned()), exports: None };
-    let archive =
-        Archive::open(&scratch.archive(), false).unwrap().for_reviewer(rita.clone()).unwrap().reopen().unwrap();
+    let archive = Archive::open_as(&scratch.archive(), false, Some(&rita)).unwrap().reopen().unwrap();
     assert!(archive.mailboxes().is_err() && archive.status().is_err() && archive.rename("ana", "x").is_err());
     assert_eq!(archive.records(&Vec::from_iter(1..20)).unwrap().len(), 3);
-    assert!(archive.for_reviewer(Reviewer { scope: None, ..rita }).is_err());
+
     assert_eq!(scratch.ok(&["--reviewer", "rita", "--scope", "", "search", "--count", "*"]).text(), "0\n");
 }
 

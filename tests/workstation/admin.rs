@@ -99,7 +99,7 @@ fn a_moved_source_is_followed() {
 fn read_only_changes_nothing_and_says_why() {
     let scratch = archived();
     Archive::open(&scratch.archive(), false).unwrap().recheck("ada").unwrap();
-    let mut window = Window::launch(Launch { directory: scratch.archive(), read_only: true, notice: None });
+    let mut window = Window::launch(Launch { directory: scratch.archive(), read_only: true, ..Launch::default() });
     window.shows("READ-ONLY").shows("ada finalProcessing stopped");
     window.press("a").shows("Cannot add: the archive is open read-only").press("2 e w").shows("Cannot waive");
     window.press("3").shows("Offer for Oslo");

@@ -1,16 +1,17 @@
 //! `terms`.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use crate::cli::Outcome;
 use crate::cli::output::Output;
 use crate::config::read_text;
 use crate::engine::{Archive, TermReport};
-use crate::export::csv_row;
-use crate::model::{ScreenText, thousands};
+use crate::export::term_table;
+use crate::model::thousands;
 
 /// Count the hits of each query in a file: alone, with their families, and those that no other query has
 #[derive(Args)]
@@ -31,18 +32,16 @@ impl TermsArgs {
         let is_piped = self.file == Path::new("-");
         let may_name_files = archive.reviewer().is_none_or(|reviewer| reviewer.exports.is_none());
         ensure!(is_piped || may_name_files, "a reviewer cannot name a file; send the queries with `terms - < FILE`");
-        let list = read_text(if is_piped { Path::new("/dev/stdin") } else { &self.file })?;
+        let list = match is_piped {
+            true => io::read_to_string(io::stdin()).context("cannot read the queries")?.replace('\u{FEFF}', ""),
+            false => read_text(&self.file)?,
+        };
         archive.need_whole_index()?;
         let report = archive.term_report(&list, &archive.parse_query(&self.within)?)?;
         if out.is_json && !self.csv {
             report.terms.iter().try_for_each(|term| out.json(term))?;
         } else if self.csv {
-            let rows = report.rows(|count| count.to_string());
-            let safe =
-                rows.iter().map(|row| row.iter().map(|cell| ScreenText::line(cell).to_string()).collect::<Vec<_>>());
-            let csv: String =
-                [csv_row(&TermReport::COLUMNS, ',')].into_iter().chain(safe.map(|row| csv_row(&row, ','))).collect();
-            out.bytes(csv.as_bytes())?;
+            out.bytes(term_table(&report).as_bytes())?;
         } else {
             out.table(&TermReport::COLUMNS, &report.rows(thousands))?;
         }

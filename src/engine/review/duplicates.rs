@@ -8,7 +8,7 @@ use anyhow::Result;
 use fixedbitset::FixedBitSet;
 
 use crate::engine::Archive;
-use crate::formats::Format;
+use crate::formats::{Format, html};
 use crate::model::{Digest, Field, FieldGroup, Kind, Record};
 use crate::query::{Dedupe, Query};
 use crate::store::catalog::{ListedItem, StoredRecord};
@@ -47,13 +47,12 @@ impl Archive {
     pub fn copies_of(&self, stored: &StoredRecord) -> Result<Vec<StoredRecord>> {
         let Some(item) = self.records(&[*stored.family.start()])?.pop() else { return Ok(Vec::new()) };
         let fields = &item.record.fields;
-        let alike = match (fields.text(Field::MessageID), fields.time(Field::SentOn)) {
+        let sent = fields.time(Field::DocDate).filter(|_| item.record.kind == Kind::Email);
+        let alike = match (fields.text(Field::MessageID), sent) {
             (Some(id), _) => Query::Identifier(Field::MessageID, id.to_owned()),
-            (None, Some(sent)) => Query::Between(Field::SentOn, sent.unix()..=sent.unix()),
+            (None, Some(sent)) => Query::Between(Field::DocDate, sent.unix()..=sent.unix()),
             (None, None) if item.record.kind == Kind::File => Query::Size(item.record.size),
-            (None, None) => {
-                Query::And(vec![Query::Kind(item.record.kind), Query::Not(Box::new(Query::Has(Field::SentOn)))])
-            }
+            (None, None) => Query::Kind(item.record.kind),
         };
         let alike = Query::Distinct(Dedupe::All, Box::new(Query::And(vec![Query::IsItem, alike])));
         let groups = self.select(&alike)?.copies.into_iter().map(|(first, others)| [vec![first], others].concat());
@@ -67,7 +66,8 @@ impl Archive {
         for (at, item) in items.iter().enumerate() {
             let Some(stored) = catalog.record_numbered(item.number)? else { continue };
             let realm = if dedupe == Dedupe::Mailbox { item.mailbox } else { 0 };
-            keys.push(((realm, heading(&stored.record).prefix()), at));
+            let is_mime = stored.record.file_type.parse() == Ok(Format::Mime);
+            keys.push(((realm, heading(&stored.record).prefix()), at, is_mime));
         }
         keys.sort_unstable();
         let mut groups: Vec<_> = keys.chunk_by(|one, other| one.0 == other.0).filter(|own| own.len() > 1).collect();
@@ -75,13 +75,23 @@ impl Archive {
         groups.sort_unstable_by_key(|group| group[0].1);
         let mut copies: Copies = HashMap::new();
         for group in groups {
-            let (mut by_bytes, mut by_content) = (HashMap::new(), HashMap::new());
-            for item in group.iter().map(|(_, at)| &items[*at]) {
+            let (mut by_bytes, mut by_text, mut by_look) = (HashMap::new(), HashMap::new(), HashMap::new());
+            let is_mixed = group.iter().any(|(.., is_mime)| *is_mime != group[0].2);
+            for (item, is_mime) in group.iter().map(|(_, at, is_mime)| (&items[*at], *is_mime)) {
                 let family = catalog.records(item.family(), item.records as usize)?;
                 let Some(bytes) = family.first().map(|own| own.record.digest) else { continue };
-                let first = *by_bytes
-                    .entry(bytes)
-                    .or_insert_with(|| *by_content.entry(self.content(&family)).or_insert(item.number));
+                // A mail store keeps one form of a body and makes up the other, so across formats the shown one decides.
+                let mut in_other_format = || {
+                    let look = is_mixed.then(|| self.content(&family, Archive::shown_text))?;
+                    let (first, is_first_mime) = *by_look.entry(look).or_insert((item.number, is_mime));
+                    // Only once, or two that differ in their other form would both hide behind it.
+                    (is_first_mime != is_mime).then(|| by_look.remove(&look)).map(|_| first)
+                };
+                let by_content = || {
+                    let text = self.content(&family, Archive::text);
+                    *by_text.entry(text).or_insert_with(|| in_other_format().unwrap_or(item.number))
+                };
+                let first = *by_bytes.entry(bytes).or_insert_with(by_content);
                 if first != item.number {
                     copies.entry(first).or_default().push(item.number);
                 }
@@ -90,20 +100,25 @@ impl Archive {
         Ok(copies)
     }
 
+    fn shown_text(&self, stored: &StoredRecord) -> Result<String> {
+        let body = self.body(stored)?;
+        Ok(body.html.map_or(body.text, |html| html::to_text(&html)))
+    }
+
     /// What the first record says, with everything below it.
-    fn content(&self, family: &[StoredRecord]) -> Digest {
+    fn content(&self, family: &[StoredRecord], read: fn(&Archive, &StoredRecord) -> Result<String>) -> Digest {
         let record = &family[0].record;
         // Mail programs change the line breaks of a text attachment.
         let is_text = record.kind != Kind::File || matches!(record.file_type.parse(), Ok(Format::Text | Format::Csv));
         let is_whole = !record.problems.iter().any(|problem| problem.code.hides_text());
-        let Some(text) = (is_text && is_whole).then(|| self.text(&family[0]).ok()).flatten() else {
+        let Some(text) = (is_text && is_whole).then(|| read(self, &family[0]).ok()).flatten() else {
             return record.digest;
         };
         let mut below: Vec<_> = family[1..]
             .chunk_by(|_, next| next.record.id.depth() > record.id.depth() + 1)
             .map(|child| {
                 let name = child[0].record.name.as_deref().filter(|_| child[0].record.kind == Kind::File);
-                hash([name.unwrap_or_default().as_bytes(), &self.content(child).0])
+                hash([name.unwrap_or_default().as_bytes(), &self.content(child, read).0])
             })
             .collect();
         below.sort_unstable();
@@ -120,10 +135,14 @@ fn heading(record: &Record) -> Digest {
     }
     let is_compared = |field: Field| match field.group() {
         FieldGroup::Calendar | FieldGroup::Contact | FieldGroup::Task => record.kind != Kind::Email,
-        _ => matches!(field, Field::MailSubject | Field::SentOn | Field::MessageID | Field::StartDate),
+        _ => matches!(field, Field::MailSubject | Field::MessageID | Field::StartDate),
     };
     let values = record.fields.stored().iter().filter(|(field, _)| is_compared(*field));
     let mut lines: Vec<_> = values.map(|(field, value)| format!("{} {value}", field.name())).collect();
+    // A conversion dates a draft, which was never sent.
+    let sent =
+        record.fields.time(Field::SentOn).or(record.fields.time(Field::DocDate).filter(|_| record.kind == Kind::Email));
+    lines.extend(sent.map(|time| time.to_string()));
     for party in &record.fields.parties {
         // A directory name does not last through a conversion to MIME, while the person's name does.
         let who = if party.smtp.is_empty() { party.display_name() } else { &party.smtp };

@@ -13,7 +13,7 @@ use crate::engine::Archive;
 use crate::engine::mailboxes::valid_name;
 
 use crate::query::Query;
-use crate::store::catalog::{Action, StoredRecord, Write, user_name};
+use crate::store::catalog::{Action, FolderRow, StoredRecord, Write, user_name};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reviewer {
@@ -31,17 +31,19 @@ pub struct Confinement {
     items: RefCell<Option<(Revision, FixedBitSet)>>,
 }
 
+type MailboxSize = (i64, String, u64);
 type Revision = ((i64, u64), Option<u64>);
 
 impl Archive {
-    /// This handle with a reviewer's rights and no others. There is no way back.
-    pub fn for_reviewer(mut self, mut reviewer: Reviewer) -> Result<Archive> {
-        self.refuse_reviewer()?;
+    /// With a reviewer, a handle that has their rights and no others.
+    pub fn open_as(directory: &Path, is_read_only: bool, reviewer: Option<&Reviewer>) -> Result<Archive> {
+        let mut archive = Archive::open(directory, is_read_only)?;
+        let Some(mut reviewer) = reviewer.cloned() else { return Ok(archive) };
         reviewer.name = valid_name(&reviewer.name).context("--reviewer")?.to_owned();
-        let scope = reviewer.scope.as_deref().map_or(Ok(Query::EVERYTHING), |text| self.parse_query(text));
+        let scope = reviewer.scope.as_deref().map_or(Ok(Query::EVERYTHING), |text| archive.parse_query(text));
         let scope = scope.context("--scope")?.by_family();
-        self.confinement = Some(Confinement { reviewer, scope, items: RefCell::default() });
-        Ok(self)
+        archive.confinement = Some(Confinement { reviewer, scope, items: RefCell::default() });
+        Ok(archive)
     }
 
     pub fn reviewer(&self) -> Option<&Reviewer> {
@@ -68,6 +70,18 @@ impl Archive {
         let is_name = |name: &str| name.starts_with(char::is_alphanumeric) && name.chars().all(is_plain);
         ensure!(wanted.to_str().is_some_and(is_name), "a reviewer's export takes a name such as batch-1, and no path");
         Ok(exports.join(wanted))
+    }
+
+    /// The mailboxes by id, name and number of items, and the folders with theirs, as far as the scope reaches.
+    pub fn folders_in_scope(&self) -> Result<(Vec<MailboxSize>, Vec<FolderRow>)> {
+        let (catalog, items) = (self.whole_catalog()?, self.search(&Query::EVERYTHING)?.item_set()?);
+        let (by_mailbox, by_folder) = catalog.count_items(&items)?;
+        let mailboxes =
+            catalog.mailbox_names()?.into_iter().filter_map(|(id, name)| Some((id, name, *by_mailbox.get(&id)?)));
+        let narrow = |folder: FolderRow| {
+            Some(FolderRow { filed: *by_folder.get(&folder.id)?, counts: Default::default(), ..folder })
+        };
+        Ok((mailboxes.collect(), catalog.folders(None)?.into_iter().filter_map(narrow).collect()))
     }
 
     /// A change to tags or notes, which `change` describes for the audit log. A hold may be asking for either.

@@ -12,14 +12,15 @@ const MOST_ROWS: usize = 3;
 const OF_A_FILE: [&str; 6] = ["Name", "Type", "Size", "Modified", "Title", "Author"];
 
 /// The labelled rows above the body, and what keeps the record from being shown whole.
-pub fn preview_heading(record: &Record, zone: &TimeZone, width: usize) -> Vec<Line> {
+pub fn preview_heading(record: &Record, more: Vec<(&'static str, Line)>, zone: &TimeZone, width: usize) -> Vec<Line> {
     let styled = |(label, value): (&'static str, String)| match label {
         "Subject" if value.is_empty() => (label, Line::faint("(no subject)")),
         "Subject" | "Full Name" | "Name" => (label, Line::new(value, look::STRONG)),
         _ => (label, Line::plain(value)),
     };
     let is_shown = |(label, _): &(&str, String)| record.kind != Kind::File || OF_A_FILE.contains(label);
-    let rows: Vec<_> = heading(record, zone).into_iter().filter(is_shown).map(styled).chain(problems(record)).collect();
+    let rows: Vec<_> =
+        heading(record, zone).into_iter().filter(is_shown).map(styled).chain(more).chain(problems(record)).collect();
     labelled(&rows, width, MOST_ROWS)
 }
 

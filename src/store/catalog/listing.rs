@@ -51,6 +51,21 @@ impl Catalog {
         })
     }
 
+    /// How many of these items each mailbox has, and how many each folder, by their ids.
+    pub fn count_items(&self, items: &FixedBitSet) -> Result<(HashMap<i64, u64>, HashMap<i64, u64>)> {
+        let count = |query| {
+            let mut counts = HashMap::new();
+            self.each(query, [], |row| {
+                if items.contains(row.get(0)?) {
+                    *counts.entry(row.get(1)?).or_default() += 1;
+                }
+                Ok(())
+            })?;
+            anyhow::Ok(counts)
+        };
+        Ok((count("SELECT id, mailbox FROM items")?, count("SELECT item, folder FROM filings")?))
+    }
+
     /// Changes whenever anything is committed, through this connection or another.
     pub fn revision(&self) -> Result<(i64, u64)> {
         Ok((self.data_version()?, self.sql.total_changes()))

@@ -220,7 +220,11 @@ impl Catalog {
     /// A column of record or item numbers.
     fn number_set(&self, query: &str, params: impl Params) -> Result<FixedBitSet> {
         let mut numbers = FixedBitSet::with_capacity(self.last_record()? as usize + 1);
-        self.each(query, params, |row| Ok(numbers.grow_and_insert(row.get(0)?))).map(|()| numbers)
+        self.each(query, params, |row| {
+            numbers.grow_and_insert(row.get(0)?);
+            Ok(())
+        })?;
+        Ok(numbers)
     }
 
     /// Streams rows, for results that need not fit in memory.

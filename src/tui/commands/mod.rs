@@ -23,6 +23,8 @@ pub enum Scope {
     Folders,
     #[strum(to_string = "Mail: the list and the preview")]
     Record,
+    #[strum(to_string = "Mail: reviewing")]
+    Review,
     #[strum(to_string = "A preview or a report")]
     Reading,
     Policies,
@@ -75,11 +77,22 @@ impl Command {
     }
 
     fn why_not(&self, app: &App) -> Option<&'static str> {
-        if self.writes && app.service.is_read_only {
+        if app.service.reviewer.is_some() && !self.is_for_reviewers() {
+            Some("it is not for a named reviewer")
+        } else if self.writes && app.service.is_read_only {
             Some("the archive is open read-only")
         } else {
             (self.obstacle)(app)
         }
+    }
+
+    /// The engine refuses a reviewer by itself, but files and the shell are the workstation's own to refuse.
+    fn is_for_reviewers(&self) -> bool {
+        use Scope::*;
+        const GENERAL: &str = "mail back next-pane previous-pane palette help messages mouse ascii repaint quit";
+        let mut own = in_scopes(&[Search, Folders, Record, Review, Reading, Moving, Prompt, Typing, Menu]);
+        let is_own = own.any(|(_, command)| std::ptr::eq(command, self)) && !["save", "terms"].contains(&self.name);
+        is_own || GENERAL.split(' ').any(|name| name == self.name)
     }
 
     /// What it does, or why it does not.
@@ -159,8 +172,8 @@ mod tests {
             &[Report, Reading],
             &[Queue],
             &[Folders, Search],
-            &[Search, Record],
-            &[Record, Reading],
+            &[Search, Record, Review],
+            &[Record, Reading, Review],
             &[Policies],
             &[Servers],
         ];

@@ -7,6 +7,7 @@ use crate::tui::mailboxes::{self, actions, adding, report};
 use crate::tui::overlay::{find, menu, prompt, sheet};
 use crate::tui::policies::{self, saving};
 use crate::tui::queue::{self, triage};
+use crate::tui::review::{self, exporting, tagging, terms, threads};
 use crate::tui::servers::{self, editing as server_editing, using};
 use crate::tui::widgets::{Editor, Step};
 use crate::tui::{App, leaving, runner};
@@ -20,6 +21,7 @@ pub static TABLE: &[(Scope, &[Command])] = &[
     (Scope::Search, SEARCH),
     (Scope::Folders, FOLDERS),
     (Scope::Record, RECORD),
+    (Scope::Review, REVIEW),
     (Scope::Reading, READING),
     (Scope::Policies, POLICIES),
     (Scope::Editor, EDITOR),
@@ -148,6 +150,33 @@ const RECORD: &[Command] = &[
     command("zoom", "z", "Give this pane the whole screen, or share it again", |app| app.mail.is_zoomed ^= true),
     command("copy", "y", "Copy the preview's text", reading::copy).unless(mail::none),
     command("copy-id", "Y", "Copy the record's id", reading::copy_id).unless(mail::none),
+];
+
+#[rustfmt::skip]
+const REVIEW: &[Command] = &[
+    command("tag", "a", "Add or remove a tag on the record or the marked ones", tagging::name).shown("tag").writing()
+        .unless(review::none),
+    command("export", "e", "Export the marked records or the list", exporting::open).shown("export").unless(exporting::obstacle),
+    command("mark", "v", "Mark the record, to act on several", review::mark).shown("mark").unless(mail::none),
+    command("responsive", "R", "Tag as responsive, or untag", |app| tagging::toggle(app, "responsive")).writing()
+        .unless(review::none),
+    command("not-responsive", "X", "Tag as not-responsive, or untag", |app| tagging::toggle(app, "not-responsive")).writing()
+        .unless(review::none),
+    command("privileged", "P", "Tag as privileged, or untag", |app| tagging::toggle(app, "privileged")).writing()
+        .unless(review::none),
+    command("hot", "H", "Tag as hot, or untag", |app| tagging::toggle(app, "hot")).writing().unless(review::none),
+    command("tag-all", "A", "Add or remove a tag on every match", tagging::all).writing().unless(review::empty),
+    command("undo", "u", "Take back your latest change to tags", tagging::undo).writing(),
+    command("untagged", "U", "Go to the next record without a tag", tagging::next_untagged).unless(mail::none),
+    command("note", "o", "Write a note on the record or the marked ones", tagging::note).writing().unless(review::none),
+    command("delete-note", "", "Delete one of the record's notes", tagging::remove_note).writing().unless(mail::none),
+    command("thread", "T", "Show the conversation as a tree", threads::show).shown("thread").unless(mail::none),
+    command("duplicates", "D", "Hide or show duplicates", review::narrowing::duplicates),
+    command("saved", "S", "Run, save or delete a saved search", review::narrowing::saved),
+    command("terms", "", "Report on the search terms in a file", terms::of_file),
+    command("saved-terms", "", "Report on the saved searches as search terms", terms::of_saved_searches),
+    command("stop-export", "", "End the export, which stays incomplete", exporting::stop)
+        .unless(exporting::none),
 ];
 
 #[rustfmt::skip]

@@ -22,6 +22,7 @@ pub enum Shown {
     Folder,
     Id,
     From,
+    Tags,
     #[strum(to_string = "{0:?}")]
     Field(Field),
     Subject,
@@ -45,6 +46,7 @@ impl Shown {
             Shown::From => Column::new(title, 14).growing(1).minor(if is_key { 0 } else { 2 }),
             Shown::Subject => Column::new(title, 22).growing(4),
             Shown::Type => Column::new(title, 5),
+            Shown::Tags => Column::new(title, 10).growing(1),
             Shown::Id => Column::new(title, 16),
             Shown::Folder => Column::new(title, 12).growing(1).path(),
             Shown::Mailbox => Column::new(title, 12),
@@ -57,7 +59,7 @@ impl Shown {
         }
     }
 
-    pub fn cell(self, record: &Record, query: &Query, zone: &TimeZone) -> Line {
+    pub fn cell(self, record: &Record, tags: &[String], query: &Query, zone: &TimeZone) -> Line {
         let found = |text: &str| {
             let mut line = [Line::plain(&text[..text.floor_char_boundary(WIDEST_CELL * 4)]).cut(WIDEST_CELL)];
             highlight(&mut line, query);
@@ -69,6 +71,7 @@ impl Shown {
                 .time(Field::DocDate)
                 .map_or(Line::faint("undated"), |time| Line::plain(time.format("%Y-%m-%d", zone))),
             Shown::Size => size(record.size),
+            Shown::Tags => Line::new(tags.join(", "), look::ACCENT),
             Shown::Type => Line::plain(&record.file_type),
             Shown::Mailbox => Line::plain(&record.mailbox),
             Shown::Folder => Line::plain(record.folder()),
@@ -88,6 +91,7 @@ impl Shown {
     fn help(self) -> &'static str {
         match self {
             Shown::Date => "The day of DocDate",
+            Shown::Tags => "Its review tags",
             Shown::Size => "The size of the original",
             Shown::Type => "The format, by content",
             Shown::Mailbox => "The mailbox that holds it",
@@ -115,8 +119,8 @@ fn badges(record: &Record) -> Line {
 }
 
 pub fn choose(app: &mut App) {
-    use Shown::{Date, Folder, From, Id, Mailbox, Size, Subject, Type};
-    let own = [Date, Size, From, Subject, Type, Mailbox, Folder, Id];
+    use Shown::{Date, Folder, From, Id, Mailbox, Size, Subject, Tags, Type};
+    let own = [Date, Size, From, Subject, Type, Mailbox, Folder, Id, Tags];
     let entry = |shown: Shown| {
         let cells = vec![Line::plain(shown.to_string()), Line::faint(shown.help())];
         Entry::new(cells, move |app| app.mail.list.flip_column(shown)).marked(app.mail.list.columns.contains(&shown))

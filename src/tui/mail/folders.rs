@@ -70,6 +70,10 @@ impl Folders {
         self.nodes.iter().map(|node| &node.place.folder).filter(|path| !path.is_top()).collect()
     }
 
+    pub fn mailboxes(&self) -> impl Iterator<Item = &String> {
+        self.nodes.iter().filter(|node| node.place.folder.is_top()).filter_map(|node| node.place.mailbox.as_ref())
+    }
+
     pub fn length(&self) -> usize {
         self.visible.len()
     }
@@ -125,7 +129,7 @@ pub fn ask(app: &mut App) {
     app.service.ask(Slot::Folders, read, |app, result| {
         let folders = &mut app.mail.folders;
         folders.nodes = app.notices.unless_failed(result).unwrap_or_default();
-        folders.starts_folded = app.overview.mailboxes.len() > MOST_OPEN;
+        folders.starts_folded = folders.mailboxes().count() > MOST_OPEN;
         if folders.nodes.iter().all(|node| node.place != folders.place) {
             folders.place = Place::default();
         }
@@ -134,27 +138,33 @@ pub fn ask(app: &mut App) {
 }
 
 fn read(archive: &Archive) -> Result<Vec<Node>> {
+    let (mut mailboxes, folders) = match archive.reviewer() {
+        Some(_) => archive.folders_in_scope()?,
+        None => {
+            let sizes = archive.mailboxes()?.into_iter().map(|own| (own.id, own.name, own.counts.done + own.orphans));
+            (sizes.collect(), archive.catalog()?.folders(None)?)
+        }
+    };
     let mut by_mailbox = BTreeMap::<i64, BTreeMap<FolderPath, u64>>::new();
-    for folder in archive.catalog()?.folders(None)?.into_iter().filter(|folder| folder.filed > 0) {
+    for folder in folders.into_iter().filter(|folder| folder.filed > 0) {
         let paths = by_mailbox.entry(folder.mailbox).or_default();
         for depth in 1..=folder.path.0.len() {
             let items = paths.entry(FolderPath(folder.path.0[..depth].to_vec())).or_default();
             *items += if depth == folder.path.0.len() { folder.filed } else { 0 };
         }
     }
-    let mut mailboxes = archive.mailboxes()?;
-    mailboxes.sort_by_cached_key(|mailbox| mailbox.name.to_lowercase());
+    mailboxes.sort_by_cached_key(|(_, name, _)| name.to_lowercase());
     let mut nodes = vec![Node { place: Place::default(), items: 0, has_children: false }];
-    for mailbox in mailboxes {
-        let mut paths: Vec<_> = by_mailbox.remove(&mailbox.id).unwrap_or_default().into_iter().collect();
+    for (id, name, items) in mailboxes {
+        let mut paths: Vec<_> = by_mailbox.remove(&id).unwrap_or_default().into_iter().collect();
         let is_no_inbox = |name: &String| WellKnown::by_folder_name(name) != Some(WellKnown::Inbox);
         paths.sort_by_cached_key(|(path, _)| {
             path.0.iter().map(|name| (is_no_inbox(name), name.to_lowercase(), name.clone())).collect::<Vec<_>>()
         });
-        let items = mailbox.counts.done + mailbox.orphans;
+
         nodes[0].items += items;
         for (folder, items) in [(FolderPath::default(), items)].into_iter().chain(paths) {
-            let place = Place { mailbox: Some(mailbox.name.clone()), folder };
+            let place = Place { mailbox: Some(name.clone()), folder };
             if let Some(last) = nodes.last_mut() {
                 last.has_children = last.place.holds(&place);
             }

@@ -67,7 +67,11 @@ impl Listing {
     }
 
     pub fn current(&self) -> Option<u64> {
-        self.found.ready()?.numbers.get(self.cursor.at).copied()
+        self.number(self.cursor.at)
+    }
+
+    pub fn number(&self, at: usize) -> Option<u64> {
+        self.found.ready()?.numbers.get(at).copied()
     }
 
     pub fn row(&self, at: usize) -> Option<&Vec<Line>> {
@@ -200,7 +204,8 @@ fn read_rows(
 ) -> Result<HashMap<u64, Vec<Line>>> {
     let mut rows: HashMap<_, _> = numbers.iter().map(|number| (*number, Vec::new())).collect();
     for stored in archive.records(numbers)? {
-        let cell = |column: &Shown| column.cell(&stored.record, query, &archive.config().timezone);
+        let tags = if columns.contains(&Shown::Tags) { archive.tags_of(&stored)? } else { Vec::new() };
+        let cell = |column: &Shown| column.cell(&stored.record, &tags, query, &archive.config().timezone);
         rows.insert(stored.number, columns.iter().map(cell).collect());
     }
     Ok(rows)

@@ -9,7 +9,7 @@ pub mod reading;
 pub mod search;
 mod view;
 
-pub use preview::View;
+pub use preview::{View, numbered};
 pub use view::draw;
 
 use super::App;
@@ -34,7 +34,7 @@ pub struct Mail {
     pub list: listing::Listing,
     pub preview: preview::Preview,
     /// As typed.
-    text: String,
+    pub text: String,
     /// The last text that made sense.
     search: Option<Query>,
 }
@@ -42,9 +42,36 @@ pub struct Mail {
 impl Mail {
     /// What the list shows: a folder's own items, or whatever matches in it and below it.
     pub fn query(&self) -> Query {
-        let mut parts = self.folders.place().terms(self.search.is_some());
-        parts.push(self.search.clone().unwrap_or(Query::IsItem));
-        Query::And(parts)
+        self.search.clone().unwrap_or(Query::IsItem).within(self.folders.place().terms(self.search.is_some()))
+    }
+
+    /// A query, kept to the chosen folder and those below it.
+    pub fn narrowed(&self, query: Query) -> Query {
+        query.within(self.folders.place().terms(true))
+    }
+
+    /// The search with the chosen folder, as a command would take it.
+    pub fn whole_text(&self) -> String {
+        let place = self.folders.place();
+        let mailbox = place.mailbox.as_ref().map(|name| format!("mailbox:{} ", search::quoted(name)));
+        let folder = (!place.folder.is_top()).then(|| format!("folder:{} ", search::quoted(&place.folder.to_string())));
+        match (mailbox.into_iter().chain(folder).collect::<String>(), self.text.trim()) {
+            (place, "") => place + "is:item",
+            (place, text) if place.is_empty() => text.to_owned(),
+            (place, text) => format!("{place}({text})"),
+        }
+    }
+
+    /// Shows another record in the preview, until the cursor moves.
+    pub fn open_beside(&mut self, number: u64) {
+        self.preview.opened = self.list.current().filter(|listed| *listed != number).map(|listed| (listed, number));
+        (self.preview.view, self.focus) = (View::Body, Pane::Preview);
+    }
+
+    /// `at` is where the record stands if the list has not reached it yet.
+    pub fn go_to(&mut self, number: u64, at: usize) {
+        self.preview.opened = None;
+        self.list.cursor.at = (0..self.list.total()).find(|row| self.list.number(*row) == Some(number)).unwrap_or(at);
     }
 
     /// The number of the record in the preview.
@@ -84,6 +111,7 @@ pub fn ask(app: &mut App) {
     folders::ask(app);
     listing::ask(app);
     preview::ask(app);
+    super::review::ask(app);
 }
 
 pub fn none(app: &App) -> Option<&'static str> {
@@ -117,6 +145,7 @@ pub fn back(app: &mut App) {
         _ if mail.preview.opened.is_some() => mail.preview.opened = None,
         Pane::Preview => mail.focus = Pane::List,
         _ if mail.is_zoomed => mail.is_zoomed = false,
+        _ if !app.review.marks.is_empty() => app.review.marks.clear(),
         _ if !mail.text.is_empty() => search::set(app, ""),
         Pane::List => mail.focus = Pane::Folders,
         Pane::Folders => mail.folders.go_to(None),

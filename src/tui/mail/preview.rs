@@ -79,8 +79,15 @@ pub fn numbered(archive: &Archive, number: u64) -> Result<StoredRecord> {
 fn lay_out(archive: &Archive, stored: &StoredRecord, view: View, width: usize) -> Result<(Vec<Line>, String)> {
     let (record, zone) = (&stored.record, &archive.config().timezone);
     let cut_off = |shown: usize| format!("only the first {}; w saves all", byte_size(shown as u64));
+    let review = || {
+        let rows = archive.review_lines(stored)?.into_iter();
+        anyhow::Ok(rows.map(|(label, text)| (label, Line::new(text, look::ACCENT))).collect::<Vec<_>>())
+    };
     let mut body = match view {
-        View::Fields => return Ok((styled::fields(record, zone, width), String::new())),
+        View::Fields => {
+            let review = styled::labelled(&review()?, width, usize::MAX);
+            return Ok(([review, styled::fields(record, zone, width)].concat(), String::new()));
+        }
         View::Raw => {
             let bytes = archive.original(stored)?;
             let (lines, shown) = styled::source(&bytes, &record.file_type, width);
@@ -98,7 +105,7 @@ fn lay_out(archive: &Archive, stored: &StoredRecord, view: View, width: usize) -
     if body.is_empty() {
         note = if stored.family.clone().count() > 1 { "no text; t shows the family" } else { "no text" }.to_owned();
     }
-    let mut lines = styled::preview_heading(record, zone, width);
+    let mut lines = styled::preview_heading(record, review()?, zone, width);
     lines.push(Line::new("─".repeat(width), look::FAINT));
     lines.extend(body);
     Ok((lines, note))

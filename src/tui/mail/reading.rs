@@ -19,7 +19,7 @@ pub fn toggle(app: &mut App, view: View) {
 }
 
 pub fn family(app: &mut App) {
-    let (Some(listed), Some(shown)) = (app.mail.list.current(), app.mail.shown()) else { return };
+    let Some(shown) = app.mail.shown() else { return };
     let row = |StoredRecord { number, record, .. }: StoredRecord| {
         let indent = "  ".repeat(record.id.depth().min(DEEPEST_INDENT));
         let title = record.name.as_deref().filter(|_| record.kind == Kind::File).or(record.title());
@@ -35,13 +35,8 @@ pub fn family(app: &mut App) {
     app.prepare(
         move |archive| Ok(archive.family(&numbered(archive, shown)?)?.into_iter().map(row).collect::<Vec<_>>()),
         move |app, rows| {
-            let entry = |(number, cells)| {
-                let open = move |app: &mut App| {
-                    app.mail.preview.opened = (number != listed).then_some((listed, number));
-                    (app.mail.preview.view, app.mail.focus) = (View::Body, Pane::Preview);
-                };
-                Entry::new(cells, open).marked(number == shown)
-            };
+            let entry =
+                |(number, cells)| Entry::new(cells, move |app| app.mail.open_beside(number)).marked(number == shown);
             app.open(Menu::new("Family: Enter opens a member", rows.into_iter().map(entry)).elastic(2));
         },
     );

@@ -55,7 +55,7 @@ pub fn widened(app: &mut App) -> Option<Query> {
 fn widen(app: &App, text: &str) -> Option<Query> {
     let letters = text.chars().rev().take_while(|letter| letter.is_alphanumeric()).count();
     let query = Query::parse(&format!("{text}*"), &app.zone).ok().filter(|_| letters >= SHORTEST_START)?;
-    Some(Query::And(app.mail.folders.place().terms(true).into_iter().chain([query]).collect()))
+    Some(app.mail.narrowed(query))
 }
 
 /// Quoted, if it would otherwise be several terms.
@@ -90,11 +90,13 @@ fn values(app: &App, keyword: &str) -> Vec<Candidate> {
     match keyword {
         "kind" => Kind::VARIANTS.iter().map(|kind| Candidate::new(kind.to_string(), "")).collect(),
         "problem" => ProblemCode::VARIANTS.iter().map(|code| Candidate::new(code.to_string(), code.help())).collect(),
-        "mailbox" => app.overview.mailboxes.iter().map(|mailbox| Candidate::new(quoted(&mailbox.name), "")).collect(),
+        "mailbox" => app.mail.folders.mailboxes().map(|name| Candidate::new(quoted(name), "")).collect(),
+        "tag" => app.review.tags.iter().map(|own| Candidate::new(quoted(&own.tag), "")).collect(),
+        "dedupe" => plain(&["all", "mailbox"]),
         "folder" => app.mail.folders.paths().iter().map(|path| Candidate::new(quoted(&path.to_string()), "")).collect(),
         "has" => {
             let fields = Field::ALL.iter().map(|field| Candidate::new(field.name(), field.help()));
-            plain(&["attachment", "problem"]).into_iter().chain(fields).collect()
+            plain(&["attachment", "problem", "tag", "note"]).into_iter().chain(fields).collect()
         }
         "is" => plain(&["item", "child"]),
         "in" => plain(&["archive", "gdpr"]),

@@ -91,13 +91,19 @@ fn draw_list(app: &mut App, canvas: &mut Canvas, area: Rect) {
         &format!("{}{star}", mail.text),
     );
     let position = if list.is_outdated { Line::faint("searching…") } else { list.cursor.position(list.total()) };
+    let marks = &app.review.marks;
+    let marked = if marks.is_empty() { String::new() } else { format!("{} marked  ", thousands(marks.len() as u64)) };
+    let position = Line::new(marked, look::WARNING).then(&position);
     let mut cursor = list.cursor.clone();
     let inside = canvas.pane(area, &title, &position, mail.focus == Pane::List);
     canvas.footnote(area, &blind_spots(mail));
     match canvas.loaded(inside, &list.found) {
         Some(found) if found.total > 0 => {
             let columns: Vec<_> = list.columns.iter().map(|column| column.column(list.order)).collect();
-            let row = |at| Row::from(list.row(at).cloned().unwrap_or_else(|| vec![Line::faint("…")]));
+            let row = |at| Row {
+                cells: list.row(at).cloned().unwrap_or_else(|| vec![Line::faint("…")]),
+                is_marked: list.number(at).is_some_and(|number| marks.contains(&number)),
+            };
             Table { columns: &columns, length: found.total, is_focused: mail.focus == Pane::List }.draw(
                 canvas,
                 inside,
@@ -113,7 +119,9 @@ fn draw_list(app: &mut App, canvas: &mut Canvas, area: Rect) {
 
 fn why_empty(app: &App) -> &'static str {
     match app.mail.folders.place() {
-        _ if app.overview.mailboxes.is_empty() => "Nothing is archived yet. To add a mailbox, press 1 and then a.",
+        _ if app.overview.mailboxes.is_empty() && app.service.reviewer.is_none() => {
+            "Nothing is archived yet. To add a mailbox, press 1 and then a."
+        }
         place if app.mail.search.is_some() && place.mailbox.is_some() => {
             "Nothing matches in this folder. Esc clears the search."
         }
