@@ -227,10 +227,10 @@ fn a_file_in_macbinary_comes_out_as_its_data_fork() {
 
 #[test]
 fn a_stub_in_a_store_is_archived_and_its_missing_original_is_a_gap() {
-    let mut stub = crate::fixture::mail("lease", "This message has been archived.");
+    let mut stub = mail("lease", "This message has been archived.");
     stub.properties.set(keys::MESSAGE_CLASS, "IPM.Note.EnterpriseVault.Shortcut");
-    let scratch = crate::support::Scratch::new();
-    scratch.write("ada.pst", crate::fixture::inbox(crate::fixture::PLAIN, &[stub]));
+    let scratch = Scratch::new();
+    scratch.write("ada.pst", inbox(PLAIN, &[stub]));
     scratch.run(&["import", "ada.pst"]).exits(3);
     assert_eq!(scratch.only("problem:stub")["fields"]["MailSubject"], "lease");
     assert_eq!(scratch.errors()[0]["cause"], "stub");

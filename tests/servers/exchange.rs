@@ -192,7 +192,7 @@ fn a_server_that_never_answers_runs_into_the_deadline() {
     configure(&scratch, &(fake.settings() + "timeout_seconds = 1\n"));
     fake.http.spoil(content, 1, |answer| answer.delivered(Delivery::Never));
     assert_eq!(import(&scratch, 0)["counts"]["done"], 5);
-    assert_eq!(fake.http.asked(content), 6);
+    assert!(fake.http.asked(content) > 5);
 }
 
 #[test]

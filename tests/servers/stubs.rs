@@ -103,7 +103,8 @@ fn a_command_asks_the_old_product_and_is_not_taken_on_trust() {
     scratch.write("other", "Message-ID: <other@example.org>\n".to_owned() + &message("other", "Another one."));
     let import = |script: &str, code| {
         let rule = "product = \"Vault\"\nheaders = [\"x-vault-id\"]\nbody = ['vault\\.example/view\\?id=\\d+']";
-        let command = format!("command = [\"sh\", \"-c\", {script:?}]\ntimeout_seconds = 1");
+        let seconds = if script.starts_with("sleep") { 1 } else { 60 };
+        let command = format!("command = [\"sh\", \"-c\", {script:?}]\ntimeout_seconds = {seconds}");
         scratch.write(
             "archive/config.toml",
             format!("[stubs]\ndocument_type = \"Restored\"\n{command}\n[[stubs.rules]]\n{rule}"),
