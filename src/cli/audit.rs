@@ -19,11 +19,14 @@ pub struct AuditArgs {
     /// Only this user's entries
     #[arg(long, value_name = "NAME")]
     user: Option<String>,
+    /// Only entries with this text, such as a record's id
+    #[arg(long, value_name = "TEXT")]
+    containing: Option<String>,
     /// Only this many of the newest
     #[arg(long, value_name = "N")]
     last: Option<usize>,
     /// Check the hash chain instead, and print its last hash
-    #[arg(long, conflicts_with_all = ["action", "user", "last"])]
+    #[arg(long, conflicts_with_all = ["action", "user", "containing", "last"])]
     check: bool,
 }
 
@@ -41,10 +44,14 @@ impl AuditArgs {
             check.faults.iter().for_each(|fault| out.note_after(fault));
             return Ok(Outcome::troubled_if(!check.faults.is_empty()));
         }
-        let filter = AuditFilter { action: self.action, user: self.user, last: self.last };
+        let filter = AuditFilter {
+            action: self.action,
+            user: self.user,
+            containing: self.containing.unwrap_or_default(),
+            last: self.last,
+        };
         archive.catalog()?.each_audit_entry(&filter, |entry| {
-            let number = entry.number.map_or("-".to_owned(), |number| number.to_string());
-            let time = entry.at.in_zone(&archive.config().timezone);
+            let (number, time) = (entry.label(), entry.at.in_zone(&archive.config().timezone));
             out.result(
                 &entry,
                 format!("{number:>5}  {time}  {:<8}  {:<8}  {}", entry.user, entry.action, entry.summary()),

@@ -8,7 +8,6 @@ use super::output::Output;
 use super::records::print_items;
 use super::running::RunOptions;
 use crate::engine::{Archive, Erasure};
-use crate::model::plural;
 
 const HELP: &str = "\
 A record that matches takes its whole family along. Erased items do not come back with the next import or run.
@@ -55,12 +54,6 @@ fn print(archive: &Archive, erasure: &Erasure, is_done: bool, out: &mut Output) 
     }
     let held = erasure.held.iter().map(|item| (item.number, format!("held by {}", item.holds.join(", "))));
     print_items(archive, "outcome", held, out)?;
-    let kept = match erasure.held.len() {
-        0 => String::new(),
-        count => format!("; {} skipped", plural(count as u64, "held item")),
-    };
-    match is_done {
-        true => out.line(format!("Erased {}{kept}", erasure.extent())),
-        false => out.line(format!("Preview: --yes would erase {}{kept}", erasure.extent())),
-    }
+    let verb = if is_done { "Erased" } else { "Preview: --yes would erase" };
+    out.line(format!("{verb} {}{}", erasure.extent(), erasure.skipped()))
 }

@@ -2,14 +2,12 @@
 
 use anyhow::Result;
 use clap::Subcommand;
-use serde_json::json;
 
 use super::Outcome;
 use super::output::Output;
 use super::records::print_items;
 use crate::engine::Archive;
 use crate::model::{plural, thousands};
-use crate::store::catalog::Action;
 
 /// Keep items from every erasure: add, list and release legal holds
 #[derive(Subcommand)]
@@ -40,8 +38,7 @@ impl HoldCommand {
             HoldCommand::Add { name, words } => {
                 let query = words.join(" ");
                 let added = archive.add_hold(&name, &query)?;
-                let items = plural(added.count(), "item");
-                out.result(&added, format!("`{}` holds {items}, and whatever matches later", added.hold.name))?;
+                out.result(&added, added.announcement())?;
                 archive.coverage(&archive.parse_query(&query)?)?.notes().iter().for_each(|note| out.note_after(note));
             }
             HoldCommand::List => out.list(&archive.holds()?, &["HOLD", "ITEMS", "SINCE", "BY", "QUERY"], |own| {
@@ -49,10 +46,8 @@ impl HoldCommand {
                 vec![own.hold.name.clone(), thousands(own.count()), since, own.hold.by.clone(), own.hold.query.clone()]
             })?,
             HoldCommand::Items { name } => {
-                let (holding, catalog) = (archive.hold(&name)?, archive.catalog()?);
-                archive.log(Action::Search, json!({ "hold": holding.hold.name, "found": holding.count() }))?;
-                let mark = |item| Ok((item, if catalog.has_left_its_source(item)? { "gone" } else { "present" }));
-                print_items(archive, "source", holding.items().map(mark).collect::<Result<Vec<_>>>()?, out)?;
+                let mark = |(item, has_left)| (item, if has_left { "gone" } else { "present" });
+                print_items(archive, "source", archive.held_items(&name)?.into_iter().map(mark), out)?;
             }
             HoldCommand::Release { name } => {
                 let released = archive.release_hold(&name)?;

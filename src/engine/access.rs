@@ -50,10 +50,17 @@ pub struct MailboxAnswer {
 impl MailboxAnswer {
     pub const COLUMNS: [&str; 6] = ["MAILBOX", "KIND", "FROM", "TO", "ABOUT", "NOT SEARCHED"];
 
+    pub fn kind(&self) -> &'static str {
+        if self.mailbox.is_live { "live" } else { "archived" }
+    }
+
     pub fn row(&self) -> Vec<String> {
-        let kind = if self.mailbox.is_live { "live" } else { "archived" };
         let numbers = [self.from, self.to, self.about].map(thousands);
-        [self.mailbox.name.clone(), kind.to_owned()].into_iter().chain(numbers).chain([self.unsearched()]).collect()
+        [self.mailbox.name.clone(), self.kind().to_owned()]
+            .into_iter()
+            .chain(numbers)
+            .chain([self.unsearched()])
+            .collect()
     }
 
     /// What could not be searched, in words.

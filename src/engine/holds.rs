@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::Archive;
 use super::mailboxes::valid_name;
+use crate::model::plural;
 use crate::query::{Query, QueryError};
 use crate::store::catalog::{Action, InnerStore, LegalHold, Write, user_name};
 
@@ -32,9 +33,8 @@ impl Holding {
         self.items.contains(item as usize)
     }
 
-    /// The numbers of the items that it keeps, in order.
-    pub fn items(&self) -> impl Iterator<Item = u64> {
-        self.items.ones().map(|item| item as u64)
+    pub fn announcement(&self) -> String {
+        format!("`{}` holds {}, and whatever matches later", self.hold.name, plural(self.count(), "item"))
     }
 
     /// What is in a held item's store is held, and so is the item around a held one, which would take it along.
@@ -73,6 +73,14 @@ impl Archive {
     pub fn hold(&self, name: &str) -> Result<Holding> {
         let named = self.holds()?.into_iter().find(|own| own.hold.name == name.trim());
         named.with_context(|| format!("there is no hold `{name}`; `hold list` shows them"))
+    }
+
+    /// The numbers of a hold's items, each with whether it has left its source. It is logged as a search.
+    pub fn held_items(&self, name: &str) -> Result<Vec<(u64, bool)>> {
+        let (holding, catalog) = (self.hold(name)?, self.catalog()?);
+        self.log(Action::Search, json!({ "hold": holding.hold.name, "found": holding.count() }))?;
+        let items = holding.items.ones().map(|item| item as u64);
+        catalog.snapshot(|| items.map(|item| Ok((item, catalog.has_left_its_source(item)?))).collect())
     }
 
     pub fn add_hold(&self, name: &str, query: &str) -> Result<Holding> {

@@ -12,7 +12,7 @@ use super::overview::{self, Overview};
 use super::runner::{self, Runner};
 use super::service::{Message, Service, Slot};
 use super::typeahead::Typeahead;
-use super::{Launch, Theme, mail, mailboxes, policies, queue, servers};
+use super::{Launch, Theme, legal, mail, mailboxes, policies, queue, servers};
 use crate::engine::Archive;
 use crate::model::{ScreenText, byte_size};
 
@@ -26,6 +26,7 @@ pub enum Screen {
     Mail,
     Policies,
     Servers,
+    Legal,
 }
 
 /// What only the real terminal can do.
@@ -49,6 +50,7 @@ pub struct App {
     pub(super) review: super::review::Review,
     pub(super) policies: policies::Policies,
     pub(super) servers: servers::Servers,
+    pub(super) legal: legal::Legal,
     /// The last one has the keys.
     pub(super) overlays: Vec<Overlay>,
     /// What was entered at each prompt, oldest first.
@@ -77,6 +79,7 @@ impl App {
             review: Default::default(),
             policies: Default::default(),
             servers: Default::default(),
+            legal: Default::default(),
             overlays: Vec::new(),
             history: HashMap::new(),
             typeahead: Typeahead::default(),
@@ -136,12 +139,14 @@ impl App {
             Screen::Mail => mail::ask(self),
             Screen::Policies => policies::ask(self),
             Screen::Servers => servers::ask(self),
+            Screen::Legal => legal::ask(self),
         }
     }
 
     pub(super) fn show(&mut self, screen: Screen) {
         self.service.forget(Slot::Dialog);
         self.screen = if self.service.reviewer.is_some() { Screen::Mail } else { screen };
+        self.legal.audit.read_again();
     }
 
     /// Makes a change, and says what `work` returns.

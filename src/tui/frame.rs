@@ -12,7 +12,7 @@ use super::canvas::{Canvas, inset};
 use super::overlay::Overlay;
 use super::overview::Overview;
 use super::service::Slot;
-use super::{App, commands, mail, mailboxes, policies, queue, servers};
+use super::{App, commands, legal, mail, mailboxes, policies, queue, servers};
 use crate::model::{byte_size, thousands};
 use crate::render::styled::{Line, look};
 
@@ -39,6 +39,7 @@ impl App {
             Screen::Mail => mail::draw(self, &mut canvas, body),
             Screen::Policies => policies::draw(self, &mut canvas, body),
             Screen::Servers => servers::draw(self, &mut canvas, body),
+            Screen::Legal => legal::draw(self, &mut canvas, body),
         }
         if !self.overlays.iter().any(|overlay| matches!(overlay, Overlay::Prompt(_))) {
             self.draw_status(&mut canvas, status);

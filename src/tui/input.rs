@@ -8,7 +8,7 @@ use super::commands::{self, Scope};
 use super::overlay::{Overlay, prompt};
 use super::service::Slot;
 use super::widgets::{Completion, Editor, Pager, Step};
-use super::{App, keys, mail, mailboxes, policies, queue};
+use super::{App, keys, legal, mail, mailboxes, policies, queue};
 
 impl App {
     pub fn handle(&mut self, event: Event) {
@@ -48,6 +48,7 @@ impl App {
             Screen::Policies if self.policies.is_editing => return vec![Scope::Editor, Scope::Typing],
             Screen::Policies => vec![Scope::Policies],
             Screen::Servers => vec![Scope::Servers],
+            Screen::Legal => vec![self.legal.scope()],
         };
         [own, vec![Scope::Everywhere, Scope::Moving]].concat()
     }
@@ -119,6 +120,7 @@ impl App {
             (_, Screen::Mail) => self.mail.step(step),
             (_, Screen::Policies) => self.policies.step(step),
             (_, Screen::Servers) => self.servers.step(step),
+            (_, Screen::Legal) => self.legal.step(step),
         }
     }
 
@@ -129,6 +131,7 @@ impl App {
             Screen::Mail => self.mail.switch_pane(is_forward),
             Screen::Policies => self.policies.is_in_tree ^= true,
             Screen::Servers => self.servers.is_in_form ^= true,
+            Screen::Legal => self.legal.turn(is_forward),
         }
     }
 
@@ -143,6 +146,7 @@ impl App {
             Screen::Mail => mail::back(self),
             Screen::Policies => self.policies.is_in_tree = false,
             Screen::Servers => self.servers.is_in_form = false,
+            Screen::Legal => legal::back(self),
         }
     }
 

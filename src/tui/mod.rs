@@ -12,6 +12,7 @@ mod frame;
 mod input;
 mod keys;
 mod leaving;
+mod legal;
 mod mail;
 mod mailboxes;
 mod notices;

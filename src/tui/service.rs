@@ -51,6 +51,8 @@ pub enum Slot {
     Servers,
     /// What a mail server is asked.
     Network,
+    Holds,
+    Audit,
     Completion,
     Dialog,
     Changes,

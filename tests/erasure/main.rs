@@ -7,6 +7,9 @@ mod outlook;
 #[path = "../support/mod.rs"]
 mod support;
 #[allow(dead_code)]
+#[path = "../workstation/window.rs"]
+mod window;
+#[allow(dead_code)]
 #[path = "../../examples/make-pst/writer/mod.rs"]
 mod writer;
 
@@ -15,6 +18,7 @@ mod audit;
 mod erasing;
 mod holds;
 mod returning;
+mod screens;
 mod stores;
 mod thoroughness;
 

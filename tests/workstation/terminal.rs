@@ -100,7 +100,9 @@ fn without_colour_the_cursor_row_and_the_hits_still_show() {
     pty.send("3/noon\rr").wait_for("Raw source").wait_for("Noon?").wait_for("hits on 1 line");
     let row = pty.parser.screen().rows(0, 80).position(|row| row.contains("Noon?")).unwrap() as u16;
     assert!(pty.parser.screen().cell(row, 2).unwrap().inverse());
-    assert!(!["[38;", "[48;", ";38;", ";48;"].iter().any(|colour| pty.has_written(colour)) && pty.bytes.is_ascii());
+    assert!(!["[38;", "[48;", ";38;", ";48;"].iter().any(|colour| pty.has_written(colour)));
+    // A sender's name is the mail's own text, and may have been in the list before the search narrowed it.
+    assert!(String::from_utf8_lossy(&pty.bytes).replace('ë', "").is_ascii());
 }
 
 #[test]

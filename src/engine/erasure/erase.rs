@@ -46,6 +46,14 @@ impl Erasure {
         format!("{} ({}) in {mailboxes}", plural(self.items, "item"), plural(self.records, "record"))
     }
 
+    /// `; 1 held item skipped`, or nothing.
+    pub fn skipped(&self) -> String {
+        match self.held.len() {
+            0 => String::new(),
+            count => format!("; {} skipped", plural(count as u64, "held item")),
+        }
+    }
+
     /// Why it may leave something behind.
     pub fn notes(&self) -> Vec<String> {
         let inside =
@@ -99,10 +107,13 @@ impl Archive {
         catalog.snapshot(|| {
             let holds = self.holds()?;
             let deletion = self.plan_deletion(&self.search(query)?.items()?, &holds)?;
+            let others = Query::Not(Box::new(Query::Families(Box::new(query.clone()))));
+            let unsearchable =
+                self.search(&Query::And(vec![Query::unreadable(), query.scope(), others]))?.total() as u64;
             let mut erasure = Erasure {
                 items: deletion.deleted.len() as u64,
                 still_inside: deletion.lasting_copies.iter().map(ToString::to_string).collect(),
-                coverage: self.coverage(query)?,
+                coverage: Coverage { unsearchable, ..self.coverage(query)? },
                 numbers: deletion.deleted.clone(),
                 ..Erasure::default()
             };

@@ -31,6 +31,12 @@ pub enum Scope {
     #[strum(to_string = "The policy editor")]
     Editor,
     Servers,
+    #[strum(to_string = "Legal: an access request")]
+    Access,
+    #[strum(to_string = "Legal: the holds")]
+    Holds,
+    #[strum(to_string = "Legal: the audit log")]
+    Audit,
     #[strum(to_string = "A prompt")]
     Prompt,
     #[strum(to_string = "Any text field")]
@@ -167,7 +173,7 @@ mod tests {
 
     #[test]
     fn no_key_or_name_means_two_things_in_one_place() {
-        let screens: [&[Scope]; 8] = [
+        let screens: [&[Scope]; 11] = [
             &[Mailboxes],
             &[Report, Reading],
             &[Queue],
@@ -176,6 +182,9 @@ mod tests {
             &[Record, Reading, Review],
             &[Policies],
             &[Servers],
+            &[Access],
+            &[Holds],
+            &[Audit],
         ];
         let screens = screens.map(|own| [own, &[Everywhere, Moving]].concat());
         for scopes in screens.into_iter().chain([vec![Prompt, Typing], vec![Editor, Typing], vec![Menu, Moving]]) {

@@ -2,6 +2,7 @@
 
 use super::{Command, Scope, command, help, palette};
 use crate::tui::app::{Effect, Screen};
+use crate::tui::legal::{self, Page, access, audit, holds};
 use crate::tui::mail::{self, View, narrowing, reading};
 use crate::tui::mailboxes::{self, actions, adding, report};
 use crate::tui::overlay::{find, menu, prompt, sheet};
@@ -26,6 +27,9 @@ pub static TABLE: &[(Scope, &[Command])] = &[
     (Scope::Policies, POLICIES),
     (Scope::Editor, EDITOR),
     (Scope::Servers, SERVERS),
+    (Scope::Access, ACCESS),
+    (Scope::Holds, HOLDS),
+    (Scope::Audit, AUDIT),
     (Scope::Prompt, PROMPT),
     (Scope::Typing, TYPING),
     (Scope::Menu, MENU),
@@ -38,6 +42,10 @@ const EVERYWHERE: &[Command] = &[
     command("mail", "3", "Search and read the archive", |app| app.show(Screen::Mail)),
     command("policies", "4", "Edit the policies", |app| app.show(Screen::Policies)),
     command("servers", "5", "Set up servers, and archive from them", |app| app.show(Screen::Servers)),
+    command("legal", "6", "Answer access requests, hold, erase and audit", |app| app.show(Screen::Legal)),
+    command("access", "", "Find what is from, to and about a person", |app| legal::show(app, Page::Access)),
+    command("holds", "", "Show the legal holds", |app| legal::show(app, Page::Holds)),
+    command("audit", "", "Show the audit log", |app| legal::show(app, Page::Audit)),
     command("back", "Esc", "Undo one layer: a filter, the marks, a view", App::back).shown("back"),
     command("next-pane", "Tab", "Go to the next pane", |app| app.switch_pane(true)),
     command("previous-pane", "Shift-Tab", "Go to the previous pane", |app| app.switch_pane(false)),
@@ -221,6 +229,33 @@ const SERVERS: &[Command] = &[
     command("revert", "u", "Drop what is not saved", server_editing::revert).unless(servers::unchanged),
     command("remove", "D", "Take the server out of the settings", server_editing::remove).shown("remove").writing()
         .unless(servers::none),
+];
+
+#[rustfmt::skip]
+const ACCESS: &[Command] = &[
+    command("person", "/", "Give a person's names and addresses", access::request).shown("person"),
+    command("open", "Enter", "Read the item", access::open).shown("open"),
+    command("browse", "b", "Search the mail for them all, to read or export it", access::browse).shown("browse")
+        .unless(access::none),
+    command("hold", "H", "Put a hold on these items, or on any query", access::hold).shown("hold").writing(),
+    command("erase", "E", "Erase these items, or any query's, after a preview", access::erase).shown("erase").writing(),
+    command("counts", "m", "List each mailbox's counts, and what was not searched", access::mailboxes).shown("mailboxes")
+        .unless(access::none),
+    command("copy", "y", "Copy the query that finds these items", access::copy).unless(access::none),
+];
+
+#[rustfmt::skip]
+const HOLDS: &[Command] = &[
+    command("add", "a", "Add a hold", |app| holds::add(app, String::new())).shown("add").writing(),
+    command("items", "Enter", "List the items that it keeps", holds::items).shown("items").unless(holds::none),
+    command("release", "D", "Release the hold", holds::release).shown("release").writing().unless(holds::none),
+];
+
+#[rustfmt::skip]
+const AUDIT: &[Command] = &[
+    command("open", "Enter", "Show the whole entry", audit::open).shown("open"),
+    command("filter", "/", "Filter by user, action or details", audit::filter).shown("filter"),
+    command("check", "v", "Check the hash chain", audit::check).shown("check"),
 ];
 
 #[rustfmt::skip]

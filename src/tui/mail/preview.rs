@@ -53,8 +53,12 @@ pub fn ask(app: &mut App) {
     if width == 0 || mail.preview.asked.need(&key, app.overview.slow_generation, is_busy).is_none() {
         return;
     }
+    let is_shown = mail.preview.page.ready().is_some_and(|page| (page.number, page.view) == (number, view));
     let read = move |archive: &Archive| {
         let stored = numbered(archive, number)?;
+        if !is_shown {
+            archive.log_view(&stored.record.id, &view.to_string().to_lowercase())?;
+        }
         let (mut lines, note) = lay_out(archive, &stored, view, width.into())?;
         let hits = styled::highlight(&mut lines, &query);
         Ok((Page { number, view, record: stored.record, note }, lines, hits))

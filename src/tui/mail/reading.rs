@@ -51,8 +51,9 @@ fn with_record(app: &mut App, then: impl FnOnce(&mut App, u64, Record) + Send + 
 
 pub fn save(app: &mut App) {
     with_record(app, |app, number, record| {
-        let name = record.name.unwrap_or_else(|| format!("{}.{}", record.id, record.file_type));
+        let name = record.name.clone().unwrap_or_else(|| format!("{}.{}", record.id, record.file_type));
         files::save(app, &name, "The original, byte for byte", move |archive, _| {
+            archive.log_view(&record.id, "saved")?;
             archive.original(&numbered(archive, number)?)
         });
     });

@@ -3,11 +3,14 @@
 use strum::VariantArray;
 
 use super::Pane;
+use crate::engine::Archive;
 use crate::model::{Field, Kind, ProblemCode};
 use crate::query::{KEYWORDS, Query};
 use crate::render::styled::{Line, look};
+use crate::store::catalog::Action;
 use crate::tui::App;
 use crate::tui::overlay::Prompt;
+use crate::tui::service::Slot;
 use crate::tui::widgets::{Candidate, Completion};
 
 const HINT: &str = "word \"a phrase\" prefix* OR -not from: after:2024; Tab lists fields";
@@ -19,8 +22,10 @@ pub fn open(app: &mut App) {
         let list = app.mail.list.found.ready();
         let is_widened = list.is_some_and(|found| found.is_widened && widen(app, &text).as_ref() == Some(&found.query));
         let text = if is_widened { text + "*" } else { text };
-        if let Err(error) = Query::parse(&text, &app.zone) {
-            app.notices.fail(error.to_string());
+        match Query::parse(&text, &app.zone) {
+            Ok(query) if !text.trim().is_empty() => log(app, text.clone(), query),
+            Ok(_) => {}
+            Err(error) => app.notices.fail(error.to_string()),
         }
         set(app, &text);
         app.mail.focus = Pane::List;
@@ -32,6 +37,14 @@ pub fn open(app: &mut App) {
 /// A keyword whose value is still to come is left out.
 fn typed(app: &mut App, text: &str) {
     set(app, if text.ends_with(':') { text.trim_end_matches(|letter| letter != ' ') } else { text });
+}
+
+/// In the slot of the changes, since no later question may replace it.
+fn log(app: &mut App, text: String, query: Query) {
+    let log = move |archive: &Archive| {
+        archive.log_query(Action::Search, &text, archive.search(&query)?.total() as u64, serde_json::json!({}))
+    };
+    app.service.ask(Slot::Changes, log, |app, result| _ = app.notices.unless_failed(result));
 }
 
 /// A query that makes no sense yet leaves the list as it is, and earns a hint.

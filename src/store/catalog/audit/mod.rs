@@ -71,6 +71,11 @@ impl AuditEntry {
         })
     }
 
+    /// Its number, or a dash while it has none.
+    pub fn label(&self) -> String {
+        self.number.map_or("-".to_owned(), |number| number.to_string())
+    }
+
     /// The details on one line. They are users' text, and not yet safe to show.
     pub fn summary(&self) -> String {
         let Some(details) = self.details.as_object() else { return "(blanked by an erasure)".to_owned() };
@@ -84,6 +89,8 @@ impl AuditEntry {
 pub struct AuditFilter {
     pub action: Option<Action>,
     pub user: Option<String>,
+    /// Text in the user, the action or the details.
+    pub containing: String,
     /// Only this many of the newest.
     pub last: Option<usize>,
 }
@@ -102,24 +109,28 @@ impl Catalog {
         mut visit: impl FnMut(AuditEntry) -> Result<()>,
     ) -> Result<()> {
         let (action, user) = (filter.action.map(<&str>::from), filter.user.as_deref());
+        let sought = filter.containing.to_ascii_lowercase();
         // Read before the chain, so that an entry which is being chained is in at least one of them.
         let spooled = self.spooled()?.into_iter().filter_map(|(_, entry)| entry);
         self.snapshot(|| {
             let mut waiting = Vec::new();
             for entry in spooled {
                 let is_meant = action.is_none_or(|own| own == entry.action) && user.is_none_or(|own| own == entry.user);
-                if is_meant && !self.is_chained(&entry)? {
+                let text = format!("{} {} {}", entry.user, entry.action, entry.details).to_ascii_lowercase();
+                if is_meant && text.contains(&sought) && !self.is_chained(&entry)? {
                     waiting.push(entry);
                 }
             }
-            let meant = "action = coalesce(?1, action) AND user = coalesce(?2, user)";
+            let meant = "
+                action = coalesce(?1, action) AND user = coalesce(?2, user)
+                AND instr(lower(concat_ws(' ', user, action, details)), ?4)";
             let query = format!(
                 "SELECT number, at, user, action, details, salt, digest, hash FROM audit WHERE {meant} AND number >
                      coalesce((SELECT number FROM audit WHERE {meant} AND ?3 >= 0 ORDER BY 1 DESC LIMIT 1 OFFSET ?3), 0)
                  ORDER BY number"
             );
             let chained = filter.last.map_or(-1, |last| last.saturating_sub(waiting.len()).min(1 << 60) as i64);
-            self.each(&query, (action, user, chained), |row| {
+            self.each(&query, (action, user, chained, &sought), |row| {
                 let (number, at, user, action, text, salt, digest, hash): (_, _, _, _, Option<String>, _, _, _) =
                     row.try_into()?;
                 let details =
