@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from gdpr import Job, measure_runs
 from measure import Command, Sample, alternate, compare, heading, median, output, peak, row, timed
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -184,13 +185,20 @@ def nsf(bench: Bench, mail: Mail) -> None:
     compare(what, runs["nsf"], "the same mail as a PST", runs["pst"], notes)
 
 
+def gdpr(bench: Bench, mail: Mail) -> None:
+    bench.fresh("mu")
+    job = Job(bench.mailkeep(), bench.mu, bench.fresh("archive"), bench.fresh("live"))
+    measure_runs(job, mail.maildir, bench.rounds, bench.seed)
+
+
 def main() -> None:
-    parts = ["text", "search", "office", "pst", "nsf"]
+    parts = ["text", "search", "office", "pst", "nsf", "gdpr"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; default: all")
     parser.add_argument("--messages", type=int, default=50_000, help="for the text profile")
     parser.add_argument("--office-messages", type=int, default=20_000)
     parser.add_argument("--pst-messages", type=int, default=32_000)
+    parser.add_argument("--gdpr-messages", type=int, default=100_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--binary", type=Path, help="default: a fresh release build")
@@ -215,6 +223,8 @@ def main() -> None:
         pst(bench, bench.mail("office", args.pst_messages))
     if "nsf" in chosen:
         nsf(bench, bench.mail("office", args.pst_messages))
+    if "gdpr" in chosen:
+        gdpr(bench, bench.mail("text", args.gdpr_messages))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
 //! `config.toml`, and the other text files that users hand us.
 
 pub mod edit;
+mod gdpr;
+mod schedule;
 mod secret;
 mod server_form;
 mod server_keys;
 mod server_section;
 mod servers;
+mod smtp;
 mod stubs;
 
 use std::collections::BTreeMap;
@@ -16,10 +19,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 
+pub use gdpr::{GdprJob, GdprSettings, JobSection, Notify, read_folder_list};
+pub use schedule::Schedule;
 pub use secret::Secret;
 pub use server_form::{GROUP_PREFIX, fill_server, server_form};
 pub use server_keys::{KeyType, SERVER_KEYS, ServerKey};
 pub use servers::*;
+pub use smtp::Smtp;
 pub use stubs::{StubRule, Stubs};
 
 use crate::model::Limits;
@@ -34,6 +40,9 @@ pub struct Config {
     pub notes: NotesSection,
     pub servers: BTreeMap<String, ServerSettings>,
     pub stubs: Stubs,
+    pub gdpr: GdprSettings,
+    /// The file is missing or empty.
+    pub is_blank: bool,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -51,6 +60,9 @@ struct File {
     notes: NotesSection,
     servers: BTreeMap<String, toml::Table>,
     stubs: stubs::StubsSection,
+    gdpr: BTreeMap<String, JobSection>,
+    schedules: BTreeMap<String, schedule::ScheduleSection>,
+    smtp: Option<smtp::SmtpSection>,
 }
 
 #[derive(Default, Deserialize)]
@@ -71,10 +83,11 @@ impl Config {
     }
 
     pub fn parse(text: &str) -> Result<Config> {
-        let File { archive, limits, notes, servers, stubs } = toml::from_str(text).map_err(|error| {
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
-        })?;
+        let File { archive, limits, notes, servers, stubs, gdpr, schedules, smtp } =
+            toml::from_str(text).map_err(|error| {
+                let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+                anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
+            })?;
         let ArchiveSection { completeness_threshold, timezone, workers } = archive;
         ensure!(
             (0.0..=100.0).contains(&completeness_threshold),
@@ -89,7 +102,18 @@ impl Config {
         ensure!((1..=256).contains(&workers), "`workers` is {workers}, but must be from 1 to 256");
         let server = |(name, table): (String, _)| ServerSettings::from_table(&name, table).map(|own| (name, own));
         let servers = servers.into_iter().map(server).collect::<Result<_>>()?;
-        Ok(Config { completeness_threshold, timezone, workers, limits, notes, servers, stubs: stubs.checked()? })
+        let (gdpr, is_blank) = (GdprSettings::new(gdpr, schedules, smtp, &timezone)?, text.trim().is_empty());
+        Ok(Config {
+            completeness_threshold,
+            timezone,
+            workers,
+            limits,
+            notes,
+            servers,
+            gdpr,
+            is_blank,
+            stubs: stubs.checked()?,
+        })
     }
 }
 

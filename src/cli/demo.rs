@@ -8,7 +8,7 @@ use clap::Args;
 use super::output::Output;
 use super::running::RunOptions;
 use super::{Launch, Outcome, directories, workstation};
-use crate::engine::demo;
+use crate::engine::{Run, Schedules, demo};
 
 /// Archive sample mailboxes in a separate archive, live in the workstation
 #[derive(Args)]
@@ -30,7 +30,12 @@ impl Demo {
             let notice = "This is the demo: made-up mail, in an archive of its own".to_owned();
             workstation(Launch { directory: directory.to_owned(), notice: Some(notice), ..Launch::default() })?;
         } else {
-            super::mailbox::print_list(&RunOptions::default().run(|run| demo.archive.run(run))?, out)?;
+            let work = |run: &Run| Ok((demo.archive.run(run)?, demo.archive.run_gdpr_work(Schedules::Ignore, run)?));
+            let (mailboxes, runs) = RunOptions::default().run(work)?;
+            super::mailbox::print_list(&mailboxes, out)?;
+            for line in runs.iter().map(|run| format!("GDPR job {}: {}", run.job, run.summary())) {
+                if out.is_json { out.note_after(line) } else { out.line(line)? }
+            }
         }
         out.note_after(format!("to look further: mailkeep --archive {}", directory.display()));
         Ok(Outcome::Done)

@@ -7,9 +7,10 @@ use clap::Args;
 use serde_json::json;
 
 use super::Outcome;
+use super::gdpr::print_runs;
 use super::output::{Output, note};
 use super::running::{RunOptions, verdicts};
-use crate::engine::{Archive, FromServer, Import, Reprocess};
+use crate::engine::{Archive, FromServer, Import, Reprocess, Run, Schedules};
 use crate::model::{ProblemCode, plural, thousands};
 use crate::policy::{FolderOutcome, Policy, Preview};
 
@@ -96,7 +97,7 @@ pub fn print_preview(mailbox: &str, preview: &Preview, out: &mut Output) -> Resu
 pub struct RunArgs {
     #[command(flatten)]
     options: RunOptions,
-    /// Stay, and take up work as it comes
+    /// Stay, take up work as it comes, and run the GDPR jobs on their schedules
     #[arg(long)]
     watch: bool,
 }
@@ -104,21 +105,31 @@ pub struct RunArgs {
 impl RunArgs {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
         if self.watch {
-            return self.options.watch(|run| {
-                while !run.is_stopped() {
-                    verdicts(&archive.run(run)?, out)?;
-                    out.flush()?;
-                    archive.wait_for_work(run)?;
-                }
-                Ok(Outcome::Done)
-            });
+            return self.options.watch(|run| watch(archive, run, out));
         }
-        let mailboxes = self.options.run(|run| archive.run(run))?;
-        if mailboxes.is_empty() {
+        let work = |run: &Run| Ok((archive.run(run)?, archive.run_gdpr_work(Schedules::Ignore, run)?));
+        let (mailboxes, runs) = self.options.run(work)?;
+        if mailboxes.is_empty() && runs.is_empty() {
             note("no work is outstanding");
         }
-        verdicts(&mailboxes, out)
+        Ok(Outcome::troubled_if([verdicts(&mailboxes, out)?, print_runs(&runs, out)?].contains(&Outcome::Troubled)))
     }
+}
+
+fn watch(archive: &Archive, run: &Run, out: &mut Output) -> Result<Outcome> {
+    while !run.is_stopped() {
+        verdicts(&archive.run(run)?, out)?;
+        // Settings that were saved with a mistake stop the schedules only until they are mended.
+        match archive.run_gdpr_work(Schedules::Follow, run) {
+            Err(error) if archive.current_config().is_err() => {
+                note(format!("no GDPR job runs until this is mended: {error:#}"))
+            }
+            runs => drop(print_runs(&runs?, out)?),
+        }
+        out.flush()?;
+        archive.wait_for_work(run)?;
+    }
+    Ok(Outcome::Done)
 }
 
 /// Read stored items again, with a password, another code page or a newer mailkeep; no source is needed

@@ -5,6 +5,7 @@ mod audit;
 mod demo;
 mod erase;
 mod export;
+mod gdpr;
 mod hold;
 mod import;
 mod jobs;
@@ -76,6 +77,8 @@ enum Command {
     Policy(policy::PolicyCommand),
     #[command(subcommand)]
     Server(server::ServerCommand),
+    #[command(subcommand)]
+    Gdpr(gdpr::GdprCommand),
     Search(records::Search),
     Show(records::Show),
     Thread(review::ThreadArgs),
@@ -160,6 +163,7 @@ impl Cli {
             Command::Jobs(args) => args.run(&open()?, out),
             Command::Policy(args) => args.run(&open()?, out),
             Command::Server(args) => args.run(&open()?, out),
+            Command::Gdpr(args) => args.run(&open()?, out),
             Command::Search(args) => args.run(&open()?, out),
             Command::Show(args) => args.run(&open()?, out),
             Command::Thread(args) => args.run(&open()?, out),

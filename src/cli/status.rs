@@ -5,10 +5,10 @@ use clap::Args;
 
 use super::Outcome;
 use super::output::Output;
-use crate::engine::{Activity, Archive};
-use crate::model::{Counts, plural, thousands};
+use crate::engine::{Activity, Archive, JobStatus};
+use crate::model::{Counts, Time, plural, thousands};
 
-/// Show the engine, the queue and the errors
+/// Show the engine, the queue, the errors and missed schedules
 #[derive(Args)]
 #[command(after_help = "Example: mailkeep status --json")]
 pub struct StatusArgs {}
@@ -16,7 +16,7 @@ pub struct StatusArgs {}
 impl StatusArgs {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
         let status = archive.status()?;
-        let outcome = Outcome::troubled_if(status.unwaived > 0);
+        let outcome = Outcome::troubled_if(status.unwaived > 0 || status.gdpr_jobs.iter().any(JobStatus::has_failed));
         if out.is_json {
             return out.json(&status).map(|()| outcome);
         }
@@ -56,6 +56,14 @@ impl StatusArgs {
                 status.last_progress.map_or("never".to_owned(), |time| time.in_zone(&archive.config().timezone)),
             ),
         ]);
+        rows.extend(status.gdpr_jobs.iter().map(|job| {
+            let when = |time: &Time| time.in_zone(&archive.config().timezone);
+            let schedule = match job.missed.filter(|_| !job.is_running) {
+                Some(time) => format!("the run of {} is owed, and `mailkeep run --watch` makes it up", when(&time)),
+                None => format!("next run {}", job.next_runs.first().map_or("never".to_owned(), when)),
+            };
+            ("GDPR job", format!("{}: {}; {schedule}", job.name, job.state()))
+        }));
         out.table(&[], &rows.into_iter().map(|(label, value)| vec![label.to_owned(), value]).collect::<Vec<_>>())?;
         Ok(outcome)
     }

@@ -4,6 +4,7 @@ mod access;
 mod audit;
 pub mod demo;
 mod erasure;
+mod gdpr;
 mod holds;
 mod import;
 mod mailboxes;
@@ -27,6 +28,7 @@ use anyhow::{Context, Result, ensure};
 
 pub use access::{AccessAnswer, MailboxAnswer, Relation};
 pub use erasure::{Deletion, Erasure, HeldItem};
+pub use gdpr::{GdprDetail, JobStatus, Schedules};
 pub use holds::Holding;
 pub use import::Import;
 pub use progress::{Activity, Phase, Progress, Status};
@@ -143,7 +145,7 @@ impl Archive {
             return Ok(mailbox);
         }
         let likeness = |own: &String| strsim::jaro_winkler(&own.to_lowercase(), &name.to_lowercase());
-        let names = catalog.mailbox_names()?.into_iter().map(|(_, own)| own).filter(|own| likeness(own) > 0.8);
+        let names = catalog.mailboxes()?.into_iter().map(|own| own.name).filter(|own| likeness(own) > 0.8);
         let hint = match names.max_by(|one, other| likeness(one).total_cmp(&likeness(other))) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None => "`mailbox list` shows those that it has".to_owned(),

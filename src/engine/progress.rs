@@ -12,7 +12,7 @@ use anyhow::Result;
 use crossbeam_channel::RecvTimeoutError;
 use serde::{Deserialize, Serialize};
 
-use super::Archive;
+use super::{Archive, JobStatus};
 use crate::model::{Counts, RunState, Time};
 use crate::store::{create_private_directory, open_private_file};
 
@@ -40,6 +40,8 @@ pub struct Activity {
     pub pid: u32,
     pub phase: Phase,
     pub mailbox: Option<String>,
+    /// Set when the mailbox is a live one.
+    pub gdpr_job: Option<String>,
     /// What the run has finished since it began, over all its mailboxes.
     pub items: u64,
     pub bytes: u64,
@@ -124,6 +126,7 @@ pub struct Status {
     pub unwaived: u64,
     pub unindexed: u64,
     pub last_progress: Option<Time>,
+    pub gdpr_jobs: Vec<JobStatus>,
 }
 
 impl Archive {
@@ -153,6 +156,7 @@ impl Archive {
             unwaived: mailboxes.iter().map(|mailbox| mailbox.unwaived).sum(),
             unindexed: self.index_lag()?,
             last_progress: self.catalog()?.last_progress()?,
+            gdpr_jobs: self.gdpr_jobs()?,
         })
     }
 }

@@ -27,6 +27,7 @@ impl Archive {
             forced_codepage,
             passwords: passwords.to_vec(),
             stubs: self.config.stubs.clone(),
+            live: None,
         })
     }
 
@@ -37,6 +38,7 @@ impl Archive {
             scratch: scratch.to_owned(),
             skip_views: self.config.notes.skip_views.clone(),
             memory: mailbox.map(|own| self.sync_directory(own.id)),
+            follows_flags: false,
             stop: run.stop.clone(),
         })
     }

@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicBool;
 
 use encoding_rs::Encoding;
 
+use super::FileTypes;
 use super::isolation::Pool;
 use super::stub_problem;
 use crate::config::Stubs;
@@ -31,6 +32,21 @@ pub trait Keeper {
     fn remember(&mut self, digest: Digest, reading: &Reading);
 }
 
+/// For a look at a record that must leave nothing behind.
+struct Discard;
+
+impl Keeper for Discard {
+    fn keep(&mut self, _: Digest, _: &[u8], _: &[Inclusion]) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn recall(&mut self, _: Digest) -> Option<Reading> {
+        None
+    }
+
+    fn remember(&mut self, _: Digest, _: &Reading) {}
+}
+
 /// The user's choices for a run.
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -39,6 +55,8 @@ pub struct Settings {
     pub forced_codepage: Option<&'static Encoding>,
     pub passwords: Vec<String>,
     pub stubs: Stubs,
+    /// Set for the mailboxes of GDPR jobs.
+    pub live: Option<FileTypes>,
 }
 
 pub struct Extractor {
@@ -54,19 +72,42 @@ impl Extractor {
     /// Stores the item and returns its family, each parent before its children.
     /// `from_source` holds what only the source knows, such as flags.
     pub fn extract(&self, item: Part, from_source: Fields, keeper: &mut dyn Keeper) -> io::Result<Vec<Draft>> {
-        let limits = self.settings.limits;
-        let expansion = limits.expansion_bytes.min(container::plausible_expansion(item.bytes.len() as u64));
+        self.walk(&item, from_source, keeper, self.settings.limits.members, self.settings.live.as_ref())
+    }
+
+    /// The item's own record, without its children. Nothing is stored.
+    pub fn glance(&self, item: &Part, from_source: &Fields) -> io::Result<Draft> {
+        let with_children = |count| {
+            self.walk(item, from_source.clone(), &mut Discard, count, self.settings.live.as_ref())
+                .map(|mut own| own.swap_remove(0))
+        };
+        // A journal report has its parties and its subject from the message in it.
+        with_children(0)
+            .and_then(|own| if super::journal::reads_like_envelope(&own) { with_children(1) } else { Ok(own) })
+    }
+
+    fn walk(
+        &self,
+        item: &Part,
+        from_source: Fields,
+        keeper: &mut dyn Keeper,
+        members: u64,
+        live: Option<&FileTypes>,
+    ) -> io::Result<Vec<Draft>> {
+        let expansion =
+            self.settings.limits.expansion_bytes.min(container::plausible_expansion(item.bytes.len() as u64));
         let mut walk = Walk {
             extractor: self,
             keeper,
+            live,
             drafts: Vec::new(),
             expansion,
             bytes_left: expansion,
-            members_left: limits.members,
+            members_left: members,
             text_left: FAMILY_TEXT_BYTES,
             ancestors: Vec::new(),
         };
-        walk.visit(&item, String::new(), &[])?;
+        walk.visit(item, String::new(), &[])?;
         let mut family = walk.drafts;
         family[0].fields.overlay(from_source);
         super::journal::open_envelopes(&mut family);
@@ -82,6 +123,7 @@ impl Extractor {
 struct Walk<'a> {
     extractor: &'a Extractor,
     keeper: &'a mut dyn Keeper,
+    live: Option<&'a FileTypes>,
     drafts: Vec<Draft>,
     /// How far the item may expand in all.
     expansion: u64,
@@ -135,6 +177,9 @@ impl Walk<'_> {
 
     fn reading_of(&mut self, part: &Part, format: Format, at: usize, children: &mut Children) -> io::Result<Reading> {
         let digest = self.drafts[at].digest;
+        if let Some(reading) = self.left_unread(part, format, at)? {
+            return Ok(reading);
+        }
         if part.bytes.is_empty() && !part.problems.is_empty() {
             return Ok(Reading::default());
         }
@@ -157,6 +202,25 @@ impl Walk<'_> {
             self.drafts[at].reusable = part.problems.is_empty();
         }
         Ok(reading)
+    }
+
+    /// What stands for the reading of a file that GDPR jobs do not read.
+    fn left_unread(&self, part: &Part, mut format: Format, at: usize) -> io::Result<Option<Reading>> {
+        let (Some(types), record) = (self.live, &self.drafts[at]) else { return Ok(None) };
+        if types.need_exact(record, format) {
+            let alone = self.extractor.walk(part, Fields::default(), &mut Discard, 0, None)?;
+            format = alone[0].file_type.parse().unwrap_or(format);
+        }
+        let (code, reason) = match format {
+            _ if types.leave_out(record, format) => {
+                (ProblemCode::Filtered, "the job's list of file types leaves it out")
+            }
+            Format::Pst | Format::Nsf => {
+                (ProblemCode::Unsupported, "a GDPR job does not open a mail store inside an item")
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Reading { format: Some(format), ..Reading::failed(code, reason) }))
     }
 
     fn read(&mut self, part: &Part, format: Format, at: usize, children: &mut Children) -> io::Result<Reading> {

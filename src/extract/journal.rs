@@ -9,6 +9,11 @@ pub const JOURNAL_REPORT: &str = "IPM.Note.JournalReport";
 const SHOWN: [Field; 5] =
     [Field::MailSubject, Field::SentOn, Field::Priority, Field::Sensitivity, Field::ConversationTopic];
 
+/// Whether it would be one, if a message were attached.
+pub fn reads_like_envelope(item: &Draft) -> bool {
+    parties(&item.text).is_some()
+}
+
 /// Gives each envelope in a family, and the message in it, the recipients that only the envelope names.
 pub fn open_envelopes(family: &mut [Draft]) {
     for at in 1..family.len() {

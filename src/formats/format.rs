@@ -153,6 +153,11 @@ impl Format {
         matches!(self, Format::Text | Format::Html | Format::Xml | Format::Unknown)
     }
 
+    /// Whether it is one item with its body.
+    pub fn is_message(self) -> bool {
+        matches!(self, Format::Mime | Format::Emlx | Format::Msg | Format::Tnef | Format::Dxl)
+    }
+
     pub fn is_container(self) -> bool {
         use Format::*;
         matches!(self, Zip | Cab | Rar | SevenZip | Tar | Gzip | Bzip2 | Xz)

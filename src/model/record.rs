@@ -8,7 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Digest, Field, Fields, FolderPath, Problem};
+use super::{Digest, Field, Fields, FolderPath, Problem, Time};
 
 #[derive(
     Debug,
@@ -107,6 +107,22 @@ pub struct Draft {
     pub reusable: bool,
 }
 
+impl Draft {
+    /// Whether a stored family, which has no text, is what this extraction gave.
+    pub fn same_family(stored: &[Draft], new: &[Draft]) -> bool {
+        let as_stored = |new: &Draft| Draft { reusable: false, ..new.clone() };
+        stored.len() == new.len() && stored.iter().zip(new).all(|(stored, new)| *stored == as_stored(new))
+    }
+}
+
+/// Where a record of a GDPR job's mailbox is from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Live {
+    pub server: String,
+    /// When it left its source or the jobs' scope. Since then only a hold keeps it.
+    pub left_at: Option<Time>,
+}
+
 /// A stored record.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Record {
@@ -115,6 +131,8 @@ pub struct Record {
     /// Its format by content, as an extension: `pdf`.
     pub file_type: String,
     pub mailbox: String,
+    /// `None` in a final archive.
+    pub live: Option<Live>,
     /// Its item's folders, the main one first.
     pub folders: Vec<FolderPath>,
     pub name: Option<String>,
@@ -158,6 +176,9 @@ impl Record {
             "problems": self.problems,
             "fields": fields,
         });
+        if let Some(Live { server, left_at }) = &self.live {
+            record["gdpr"] = json!({ "server": server, "leftAt": left_at });
+        }
         if self.folders.len() > 1 {
             record["folders"] = self.folders.iter().map(FolderPath::to_string).collect();
         }

@@ -1,6 +1,7 @@
 //! Which folders of a mailbox are archived.
 
 mod aliases;
+mod folder_list;
 mod parse;
 mod selector;
 mod survey;

@@ -15,7 +15,7 @@ pub struct PolicyError {
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
 /// Word processors curl the quotes that people type.
-const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+pub(super) const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 impl Policy {
     /// Fails with the first wrong line.
@@ -51,7 +51,7 @@ fn rules(text: &str) -> impl Iterator<Item = Result<Rule, PolicyError>> {
         .map(|(text, line)| rule(text, line).map_err(|message| PolicyError { line, message }))
 }
 
-fn rule(text: &str, line: usize) -> Result<Rule, String> {
+pub(super) fn rule(text: &str, line: usize) -> Result<Rule, String> {
     let (verb, target) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     let include = match verb.to_lowercase().as_str() {
         "include" => true,

@@ -1,16 +1,18 @@
 //! The query language.
 
 mod family;
+mod filter;
 mod parse;
 mod term;
 mod words;
 
 use std::ops::{Range, RangeInclusive};
 
+pub use filter::{Filter, is_condition};
 pub use term::KEYWORDS;
 pub use words::{Word, each_word, words};
 
-use crate::model::{Field, FolderPath, Kind, ProblemCode, RecordId, Role};
+use crate::model::{Field, FolderPath, Kind, ProblemCode, RecordId, Role, Time};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Query {
@@ -26,9 +28,12 @@ pub enum Query {
     Identifier(Field, String),
     /// A time in seconds, a number, or a flag as 0 or 1.
     Between(Field, RangeInclusive<i64>),
+    /// Seconds since DocDate, at the time when the query is put.
+    Age(RangeInclusive<i64>),
+
     Has(Field),
     /// In bytes.
-    Size(u64),
+    Size(RangeInclusive<i64>),
     Kind(Kind),
     /// A format's name, in lower case.
     Type(String),
@@ -36,6 +41,10 @@ pub enum Query {
     /// Items, as opposed to what was found inside them.
     IsItem,
     Mailbox(String),
+    /// What GDPR jobs mirror, as opposed to final archives.
+    Live,
+    /// What has left its source, and only a hold keeps.
+    Left,
     Folder {
         path: FolderPath,
         with_subfolders: bool,
@@ -109,11 +118,16 @@ impl Query {
 
     /// The records that only the lack of a date keeps from matching, if the query asks for dates.
     pub fn undated(&self) -> Option<Query> {
-        let is_dated = |query: &Query| matches!(query, Query::Between(Field::DocDate, _));
+        let is_dated = |query: &Query| matches!(query, Query::Between(Field::DocDate, _) | Query::Age(_));
         let any_date = self.without(&is_dated, false);
         let not = |query| Query::Not(Box::new(query));
         (any_date != self.without(&|_| false, false))
             .then(|| Query::And(vec![any_date, not(Query::Has(Field::DocDate)), not(self.clone())]))
+    }
+
+    /// The dates that have these ages now.
+    pub fn dates_aged(ages: &RangeInclusive<i64>, now: Time) -> RangeInclusive<i64> {
+        now.unix().saturating_sub(*ages.end())..=now.unix().saturating_sub(*ages.start())
     }
 
     /// The byte ranges of `text` that hold words which the query looks for, in order.

@@ -5,6 +5,7 @@ use std::vec;
 
 use jiff::tz::TimeZone;
 
+use super::filter::{CONDITIONS, is_condition};
 use super::term::{Term, is_keyword};
 use super::{Dedupe, Query, QueryError};
 
@@ -23,7 +24,42 @@ enum Token<'a> {
 impl Query {
     /// Dates in the query are days in `zone`.
     pub fn parse(text: &str, zone: &TimeZone) -> Result<Query, QueryError> {
-        let mut parser = Parser { tokens: tokens(text).into_iter().peekable(), zone, dedupe: None };
+        Query::from_tokens(tokens(text), zone)
+    }
+
+    /// For a filter, where a misreading removes mail: a bare word is `and`, `or`, `not` or an error.
+    pub(super) fn parse_conditions(text: &str, zone: &TimeZone) -> Result<Query, QueryError> {
+        let is_whole =
+            |term: &Term| term.keyword.is_some_and(is_condition) && !term.value.is_empty() && term.distance == 0;
+        let mut checked = Vec::new();
+        for token in tokens(text) {
+            checked.push(match token {
+                Token::Term(term) if !is_whole(&term) => match (term.keyword, &*term.value.to_lowercase()) {
+                    (None, "and") => continue,
+                    (None, "or") => Token::Or,
+                    (None, "not") => Token::Not,
+                    (keyword, _) => {
+                        let (word, all) = (keyword.unwrap_or(term.value), CONDITIONS.join(": "));
+                        return Err(QueryError(format!(
+                            "`{word}` is no condition; use {all}: each with a value, and no `~`"
+                        )));
+                    }
+                },
+                other => other,
+            });
+        }
+        let wants_more = |token: &Token| matches!(token, Token::Open | Token::Or | Token::Not);
+        let is_cut =
+            |(at, token)| wants_more(token) && matches!(checked.get(at + 1), None | Some(Token::Or | Token::Close));
+        let count = |kind: Token| checked.iter().filter(|token| **token == kind).count();
+        if checked.iter().enumerate().any(is_cut) || count(Token::Open) != count(Token::Close) {
+            return Err(QueryError("a condition or a closing parenthesis is missing".to_owned()));
+        }
+        Query::from_tokens(checked, zone)
+    }
+
+    fn from_tokens(tokens: Vec<Token>, zone: &TimeZone) -> Result<Query, QueryError> {
+        let mut parser = Parser { tokens: tokens.into_iter().peekable(), zone, dedupe: None };
         Ok(match (parser.alternatives(0)?, parser.dedupe) {
             (query, Some(dedupe)) => Query::Distinct(dedupe, Box::new(query.unwrap_or(Query::EVERYTHING))),
             (query, None) => query.unwrap_or(Query::NOTHING),

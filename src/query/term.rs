@@ -18,6 +18,7 @@ pub const KEYWORDS: &[(&str, &str)] = &[
     ("to", "A To recipient"),
     ("cc", "A Cc recipient"),
     ("bcc", "A Bcc recipient"),
+    ("recipient", "Any recipient"),
     ("person", "The sender or any recipient"),
     ("subject", "Words in the subject"),
     ("name", "Words in the file name"),
@@ -27,15 +28,22 @@ pub const KEYWORDS: &[(&str, &str)] = &[
     ("folder", "A folder and its subfolders"),
     ("after", "On or after a day, month or year"),
     ("before", "Before a day, month or year"),
+    ("age", "Older or newer than, as in >2y or <30d; also w and m"),
+    ("size", "Larger or smaller than, as in >10MB or <500KB"),
     ("has", "attachment, problem, tag, note, or any field's name"),
     ("problem", "A problem code, or * for any"),
-    ("is", "item or child"),
+    ("is", "item, child, or left: gone from its source, but on hold"),
     ("family", "A record's id: its item and everything in that"),
     ("thread", "A message's id: its whole conversation"),
     ("tag", "A review tag, or * for any"),
     ("dedupe", "all or mailbox: hides duplicate families"),
     ("in", "archive or gdpr"),
 ];
+
+const DAY: f64 = 86_400.0;
+const AGES: &[(&str, f64)] = &[("d", DAY), ("w", 7.0 * DAY), ("m", 365.25 * DAY / 12.0), ("y", 365.25 * DAY)];
+const SIZES: &[(&str, f64)] =
+    &[("", 1.0), ("b", 1.0), ("k", 1e3), ("kb", 1e3), ("m", 1e6), ("mb", 1e6), ("g", 1e9), ("gb", 1e9)];
 
 pub(super) fn is_keyword(word: &str) -> bool {
     KEYWORDS.iter().any(|(keyword, _)| keyword.eq_ignore_ascii_case(word)) || Field::named(word).is_some()
@@ -70,6 +78,11 @@ impl Term<'_> {
             ("to", _) => self.party(Role::To, Field::MailTo),
             ("cc", _) => self.party(Role::Cc, Field::MailCC),
             ("bcc", _) => self.party(Role::Bcc, Field::MailBCC),
+            ("recipient", _) => {
+                Query::Or([Role::To, Role::Cc, Role::Bcc].map(|role| self.party(role, role.fields()[0])).into())
+            }
+            ("age", _) => Query::Age(self.amounts(AGES, "a limit such as >2y, <30d or 1w..6m")?),
+            ("size", _) => Query::Size(self.amounts(SIZES, "a limit such as >10MB, <500KB or 1MB..5MB")?),
             ("person", _) => Query::Or(Role::ALL.map(|role| self.party(role, role.fields()[0])).into()),
             // One name serves both a message's subject and a document's.
             ("subject", _) => Query::Or(vec![self.field(Field::MailSubject, zone)?, self.field(Field::Subject, zone)?]),
@@ -93,15 +106,15 @@ impl Term<'_> {
             ("problem", _) => Query::Problem(self.one_of::<ProblemCode>()?),
             ("is", "item") => Query::IsItem,
             ("is", "child") => Query::Not(Box::new(Query::IsItem)),
+            ("is", "left") => Query::Left,
             ("is" | "thread", _) => {
                 return Ok(
                     Phrase::new(&format!("{keyword} {value}"), 0, false).map(|p| Query::Text(Scope::Anywhere, p))
                 );
             }
             ("family", _) => Query::Family(value.parse().map_err(QueryError)?),
-            // Every mailbox is a final archive.
-            ("in", "archive") => Query::EVERYTHING,
-            ("in", "gdpr") => Query::NOTHING,
+            ("in", "archive") => Query::Not(Box::new(Query::Live)),
+            ("in", "gdpr") => Query::Live,
             ("in", _) => return Err(self.needs("archive or gdpr")),
             _ => Field::named(keyword).map_or(Ok(Query::NOTHING), |field| self.field(field, zone))?,
         };
@@ -165,6 +178,17 @@ impl Term<'_> {
             "<=" => i64::MIN..=end,
             _ => start..=end,
         })
+    }
+
+    /// A range of numbers with units. One number alone would match next to nothing, and is refused.
+    fn amounts(&self, units: &[(&str, f64)], example: &str) -> Result<RangeInclusive<i64>, QueryError> {
+        let amount = |text: &str| {
+            let number = text.trim_end_matches(char::is_alphabetic);
+            let (_, unit) = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(&text[number.len()..]))?;
+            Some((number.parse::<f64>().ok().filter(|number| *number >= 0.0)? * unit) as i64)
+        };
+        let range = self.range(|text| amount(text).map(|own| own..=own).ok_or_else(|| self.needs(example)))?;
+        if range.start() < range.end() { Ok(range) } else { Err(self.needs(example)) }
     }
 
     /// The seconds of a year, a month, a day or a moment.

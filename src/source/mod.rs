@@ -52,6 +52,8 @@ pub struct Options {
     pub skip_views: Vec<String>,
     /// Where a server's sync states are kept between runs, if anywhere.
     pub memory: Option<PathBuf>,
+    /// Whether an IMAP message whose flags changed gets a new version, and so is fetched again.
+    pub follows_flags: bool,
     pub stop: Arc<AtomicBool>,
 }
 

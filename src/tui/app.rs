@@ -12,7 +12,7 @@ use super::overview::{self, Overview};
 use super::runner::{self, Runner};
 use super::service::{Message, Service, Slot};
 use super::typeahead::Typeahead;
-use super::{Launch, Theme, legal, mail, mailboxes, policies, queue, servers};
+use super::{Launch, Theme, gdpr, legal, mail, mailboxes, policies, queue, servers};
 use crate::engine::Archive;
 use crate::model::{ScreenText, byte_size};
 
@@ -27,6 +27,8 @@ pub enum Screen {
     Policies,
     Servers,
     Legal,
+    #[strum(to_string = "GDPR")]
+    Gdpr,
 }
 
 /// What only the real terminal can do.
@@ -51,6 +53,7 @@ pub struct App {
     pub(super) policies: policies::Policies,
     pub(super) servers: servers::Servers,
     pub(super) legal: legal::Legal,
+    pub(super) gdpr: gdpr::Gdpr,
     /// The last one has the keys.
     pub(super) overlays: Vec<Overlay>,
     /// What was entered at each prompt, oldest first.
@@ -80,6 +83,7 @@ impl App {
             policies: Default::default(),
             servers: Default::default(),
             legal: Default::default(),
+            gdpr: Default::default(),
             overlays: Vec::new(),
             history: HashMap::new(),
             typeahead: Typeahead::default(),
@@ -140,6 +144,7 @@ impl App {
             Screen::Policies => policies::ask(self),
             Screen::Servers => servers::ask(self),
             Screen::Legal => legal::ask(self),
+            Screen::Gdpr => gdpr::ask(self),
         }
     }
 

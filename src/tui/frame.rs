@@ -12,7 +12,7 @@ use super::canvas::{Canvas, inset};
 use super::overlay::Overlay;
 use super::overview::Overview;
 use super::service::Slot;
-use super::{App, commands, legal, mail, mailboxes, policies, queue, servers};
+use super::{App, commands, gdpr, legal, mail, mailboxes, policies, queue, servers};
 use crate::model::{byte_size, thousands};
 use crate::render::styled::{Line, look};
 
@@ -40,6 +40,7 @@ impl App {
             Screen::Policies => policies::draw(self, &mut canvas, body),
             Screen::Servers => servers::draw(self, &mut canvas, body),
             Screen::Legal => legal::draw(self, &mut canvas, body),
+            Screen::Gdpr => gdpr::draw(self, &mut canvas, body),
         }
         if !self.overlays.iter().any(|overlay| matches!(overlay, Overlay::Prompt(_))) {
             self.draw_status(&mut canvas, status);
@@ -69,8 +70,13 @@ impl App {
         let badge = Line::new(if self.service.is_read_only { " READ-ONLY " } else { "" }, look::WARNING.reversed());
         let name = self.service.directory.file_name().unwrap_or_default().to_string_lossy();
         let room = usize::from(area.width).saturating_sub(tabs.width() + badge.width() + 2);
-        let title = Line::new("mailkeep", look::HEADING).and(format!(" {name}"), look::FAINT).cut(room);
-        canvas.line_right(area, &title.and(" ", look::PLAIN).then(&badge));
+        let program = Line::new("mailkeep", look::HEADING);
+        let title = match room.checked_sub(program.width()) {
+            None => Line::default(),
+            Some(..4) => program.and(" ", look::PLAIN),
+            Some(_) => program.and(format!(" {name}"), look::FAINT).cut(room).and(" ", look::PLAIN),
+        };
+        canvas.line_right(area, &title.then(&badge));
     }
 
     fn draw_status(&self, canvas: &mut Canvas, area: Rect) {

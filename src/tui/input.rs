@@ -8,7 +8,7 @@ use super::commands::{self, Scope};
 use super::overlay::{Overlay, prompt};
 use super::service::Slot;
 use super::widgets::{Completion, Editor, Pager, Step};
-use super::{App, keys, legal, mail, mailboxes, policies, queue};
+use super::{App, gdpr, keys, legal, mail, mailboxes, policies, queue};
 
 impl App {
     pub fn handle(&mut self, event: Event) {
@@ -49,6 +49,8 @@ impl App {
             Screen::Policies => vec![Scope::Policies],
             Screen::Servers => vec![Scope::Servers],
             Screen::Legal => vec![self.legal.scope()],
+            Screen::Gdpr if self.gdpr.form.is_some() => vec![Scope::GdprForm],
+            Screen::Gdpr => vec![Scope::Gdpr],
         };
         [own, vec![Scope::Everywhere, Scope::Moving]].concat()
     }
@@ -121,6 +123,7 @@ impl App {
             (_, Screen::Policies) => self.policies.step(step),
             (_, Screen::Servers) => self.servers.step(step),
             (_, Screen::Legal) => self.legal.step(step),
+            (_, Screen::Gdpr) => self.gdpr.step(step),
         }
     }
 
@@ -132,6 +135,7 @@ impl App {
             Screen::Policies => self.policies.is_in_tree ^= true,
             Screen::Servers => self.servers.is_in_form ^= true,
             Screen::Legal => self.legal.turn(is_forward),
+            Screen::Gdpr => self.gdpr.is_in_log ^= true,
         }
     }
 
@@ -147,6 +151,7 @@ impl App {
             Screen::Policies => self.policies.is_in_tree = false,
             Screen::Servers => self.servers.is_in_form = false,
             Screen::Legal => legal::back(self),
+            Screen::Gdpr => gdpr::back(self),
         }
     }
 

@@ -39,6 +39,9 @@ fn leave(app: &mut App, parting: Parting) {
     let unsaved = app.policies.unsaved().map(|name| format!("The policy {name} has changes that are not saved."));
     let mut warnings: Vec<_> = unsaved.map(Line::plain).collect();
     warnings.extend(app.servers.has_unsaved().then(|| Line::plain("A server has changes that are not saved.")));
+    let unsaved = app.gdpr.form.as_ref().filter(|form| form.is_changed());
+    warnings
+        .extend(unsaved.map(|form| Line::plain(format!("The GDPR job {} has changes that are not saved.", form.name))));
     let is_running = app.service.is_busy(Slot::Run);
     if is_running && parting == Parting::Stop {
         warnings.push(Line::plain("A run is under way. All that is archived stays, and the next start resumes it."));

@@ -9,6 +9,7 @@ mod canvas;
 mod commands;
 mod files;
 mod frame;
+mod gdpr;
 mod input;
 mod keys;
 mod leaving;

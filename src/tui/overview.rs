@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::App;
 use super::service::{Message, Slot};
-use crate::engine::{Activity, Archive};
+use crate::engine::{Activity, Archive, Schedules};
 use crate::model::{Control, Counts, RunState};
 use crate::store::catalog::Mailbox;
 
@@ -47,7 +47,7 @@ impl Overview {
     }
 
     pub fn run_of(&self, mailbox: &Mailbox) -> Option<&Activity> {
-        self.runs.iter().find(|run| run.mailbox.as_ref() == Some(&mailbox.name))
+        self.runs.iter().find(|run| run.gdpr_job.is_none() && run.mailbox.as_ref() == Some(&mailbox.name))
     }
 
     pub fn counts(&self) -> Counts {
@@ -94,11 +94,16 @@ impl Overview {
     }
 }
 
-pub fn read(archive: &Archive) -> Result<(Vec<Activity>, Vec<Mailbox>)> {
+pub fn read(archive: &Archive) -> Result<(Vec<Activity>, Vec<Mailbox>, bool)> {
     if archive.reviewer().is_some() {
         return Ok(Default::default());
     }
-    Ok((archive.activities(), archive.mailboxes()?))
+    Ok((archive.activities(), archive.mailboxes()?, has_gdpr_work(archive)))
+}
+
+/// The GDPR screen shows why settings do not parse.
+fn has_gdpr_work(archive: &Archive) -> bool {
+    archive.has_gdpr_work(Schedules::Follow).unwrap_or(false)
 }
 
 pub fn ask(app: &mut App) {
@@ -112,7 +117,8 @@ pub fn ask(app: &mut App) {
     }
 }
 
-pub fn take(app: &mut App, (runs, mailboxes): (Vec<Activity>, Vec<Mailbox>)) {
+pub fn take(app: &mut App, (runs, mailboxes, has_gdpr_work): (Vec<Activity>, Vec<Mailbox>, bool)) {
+    app.runner.is_wanted |= has_gdpr_work && !app.service.is_read_only && !app.runner.has_failed;
     let overview = &mut app.overview;
     for before in overview.outstanding() {
         match mailboxes.iter().find(|now| now.id == before.id && now.run_state != RunState::FinalProcessing) {
@@ -138,7 +144,7 @@ pub fn watch(app: &App) {
         let mut seen = None;
         loop {
             let is_running = !archive.activities().is_empty();
-            let now = Some((is_running, archive.change_mark().ok()));
+            let now = Some((is_running, archive.change_mark().ok(), has_gdpr_work(&archive)));
             if (is_running || now != seen) && messages.send(Message::Changed).is_err() {
                 return;
             }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::App;
 use super::service::Slot;
-use crate::engine::Run;
+use crate::engine::{Run, Schedules};
 use crate::model::{plural, thousands};
 
 #[derive(Default)]
@@ -12,6 +12,8 @@ pub struct Runner {
     /// Its passwords last for as long as the workstation is open.
     pub run: Run,
     pub is_wanted: bool,
+    /// The last run could not be done, so no schedule starts the next one.
+    pub has_failed: bool,
 }
 
 impl Drop for Runner {
@@ -58,10 +60,11 @@ pub fn start_if_wanted(app: &mut App) {
     let run = app.runner.run.clone();
     app.service.ask(
         Slot::Run,
-        move |archive| archive.run(&run),
+        move |archive| archive.run(&run).and_then(|_| archive.run_gdpr_work(Schedules::Follow, &run)),
         |app, result| {
             app.overview.is_stale = true;
-            app.notices.unless_failed(result);
+            app.runner.has_failed = result.is_err();
+            app.notices.unless_failed(result).iter().flatten().for_each(|run| super::gdpr::actions::announce(app, run));
         },
     );
 }

@@ -53,6 +53,7 @@ pub enum Slot {
     Network,
     Holds,
     Audit,
+    Gdpr,
     Completion,
     Dialog,
     Changes,
@@ -163,7 +164,7 @@ impl Service {
 
     pub fn owes_a_quick_answer(&self) -> bool {
         use Slot::*;
-        [Overview, Sources, Report, Jobs, Search, Rows, Preview, Policies, Outcome, Completion, Dialog]
+        [Overview, Sources, Report, Jobs, Search, Rows, Preview, Policies, Outcome, Gdpr, Completion, Dialog]
             .into_iter()
             .any(|slot| self.is_busy(slot))
     }

@@ -84,6 +84,7 @@ fn the_demo_archives_its_own_mail_and_one_mailbox_fails_for_real() {
     std::fs::rename(notes.rsplit_once("--archive ").unwrap().1.trim(), scratch.archive()).unwrap();
     assert_eq!(["ada", "bruno", "chen", "dana"].map(|name| verdict(&scratch, name).1), [true, true, false, true]);
     assert_eq!(counts(&scratch.mailbox("chen"))[4], 1);
+    assert_eq!([scratch.count("in:gdpr folder:Spam"), scratch.count("mailbox:office/emil folder:Sent").min(1)], [0, 1]);
     for query in ["folder:Posteingang", "kind:calendar", "kind:contact", "kind:task", "kind:journal", "kind:note"] {
         assert!(scratch.count(query) > 0, "{query}");
     }

@@ -78,6 +78,7 @@ pub fn record(kind: Kind, fields: Fields) -> Record {
         kind,
         file_type: "eml".to_owned(),
         mailbox: "ada".to_owned(),
+        live: None,
         folders: Vec::new(),
         name: None,
         digest: Digest::of(b""),

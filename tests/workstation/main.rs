@@ -3,6 +3,7 @@
 
 mod admin;
 mod fixtures;
+mod gdpr;
 mod hostile;
 mod on_call;
 mod pty;

@@ -1,4 +1,4 @@
-//! The demo: made-up mailboxes on disk, queued in an archive of their own like any others.
+//! The demo: made-up mailboxes on disk, queued in an archive of their own like any others, and a GDPR job.
 
 mod letters;
 
@@ -18,6 +18,16 @@ const POLICY: &str = "\
 exclude _WellKnownFolderName.JunkEmail
 exclude _WellKnownFolderName.Inbox/Private
 ";
+
+const GDPR_JOB: &str = r#"
+groups.sales = ["emil", "farah"]
+
+[gdpr.sales]
+display_name = "Sales, live"
+groups = ["office/sales"]
+black_list = ["exe", "mp4"]
+excluded_folders = ["_WellKnownFolderName.JunkEmail", "_WellKnownFolderName.Inbox/Private"]
+"#;
 
 /// Folders, with the percentage of the mailbox in each.
 type Folders = &'static [(&'static str, usize)];
@@ -42,7 +52,11 @@ pub fn prepare(directory: &Path, messages: usize) -> Result<Demo> {
     }
     write_sources(&sources, messages)
         .with_context(|| format!("cannot write the demo's mail in {}", sources.display()))?;
+    create_private_directory(&archive)?;
+    let office = toml::Value::from(std::path::absolute(sources.join("office"))?.display().to_string());
+    fs::write(archive.join("config.toml"), format!("[servers.office]\nkind = \"files\"\npath = {office}{GDPR_JOB}"))?;
     let archive = Archive::open(&archive, false)?;
+    archive.queue_gdpr("sales")?;
     let policy = NamedPolicy { name: "leavers".to_owned(), text: POLICY.to_owned() };
     let paths = |names: &[&str]| names.iter().map(|name| sources.join(name)).collect();
     archive.add(&Import { paths: paths(&["ada", "bruno"]), policy: Some(policy), ..Import::default() })?;
@@ -54,6 +68,9 @@ fn write_sources(sources: &Path, messages: usize) -> Result<()> {
     write_maildir(&sources.join("ada"), Author::new("Ada Okafor", &ENGLISH), ADA, messages / 4)?;
     write_mboxes(&sources.join("bruno"), "Bruno Weiß", &GERMAN, messages * 7 / 10)?;
     write_maildir(&sources.join("chen"), Author::new("Chen Wei", &ENGLISH), CHEN, messages / 20)?;
+    for (name, owner) in [("emil", "Emil Novak"), ("farah", "Farah Haddad")] {
+        write_maildir(&sources.join("office").join(name), Author::new(owner, &ENGLISH), ADA, messages / 40)?;
+    }
     // What a full disk leaves behind: a message file without its bytes.
     fs::write(sources.join("chen/.INBOX/cur/1700000000.M0.mail:2,S"), "")?;
     create_private_directory(&sources.join("dana"))?;

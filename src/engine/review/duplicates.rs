@@ -51,7 +51,9 @@ impl Archive {
         let alike = match (fields.text(Field::MessageID), sent) {
             (Some(id), _) => Query::Identifier(Field::MessageID, id.to_owned()),
             (None, Some(sent)) => Query::Between(Field::DocDate, sent.unix()..=sent.unix()),
-            (None, None) if item.record.kind == Kind::File => Query::Size(item.record.size),
+            (None, None) if item.record.kind == Kind::File => {
+                Query::Size(item.record.size.cast_signed()..=item.record.size.cast_signed())
+            }
             (None, None) => Query::Kind(item.record.kind),
         };
         let alike = Query::Distinct(Dedupe::All, Box::new(Query::And(vec![Query::IsItem, alike])));

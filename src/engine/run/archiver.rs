@@ -13,7 +13,7 @@ use super::keeper::Pending;
 use super::session::EngineTurn;
 use super::worker::{Chunk, Crew, Extracted, Fetcher, Finished, STACK_BYTES};
 use super::{Engine, Run, Session};
-use crate::extract::Extractor;
+use crate::extract::{Extractor, Settings};
 use crate::model::Failure;
 use crate::store::blobs::PackWriter;
 use crate::store::catalog::{Catalog, Mailbox, Write};
@@ -86,8 +86,9 @@ impl Engine<'_> {
         news: Option<Receiver<Q::News>>,
         fetcher: &impl Fetcher<Q::Task>,
     ) -> Result<bool> {
-        let extractor =
-            Extractor::new(self.archive.settings(Some(mailbox), &self.run.passwords)?, self.run.stop.clone());
+        let settings =
+            Settings { live: fetcher.file_types(), ..self.archive.settings(Some(mailbox), &self.run.passwords)? };
+        let extractor = Extractor::new(settings, self.run.stop.clone());
         let mut feed = Feed { queue, news, first: None };
         loop {
             // A walk that finds nothing new needs neither packs nor index, and so no turn.

@@ -14,14 +14,14 @@ use super::pass::Walked;
 use super::{Engine, Run, guarded};
 use crate::engine::policies::policy_of;
 use crate::engine::sources::Opener;
-use crate::engine::{Phase, report};
+use crate::engine::{Archive, Phase, report};
 use crate::model::{Cause, Digest, Failure, RunState, plural};
 use crate::policy::Policy;
 use crate::source::Folder;
 use crate::store::catalog::{Action, Gap, Location, Mailbox, Write};
 
 /// A source that changed under the first pass gets one more.
-const PASSES: u32 = 2;
+pub(super) const PASSES: u32 = 2;
 /// Mail keeps arriving on a server, and each further pass is short.
 const PASSES_WHILE_MAIL_ARRIVES: u32 = 6;
 
@@ -35,7 +35,15 @@ struct Census {
 type Counted = (Folder, Result<u64, Failure>);
 
 /// A mailbox's temporary files, which go when its run ends.
-struct Scratch(PathBuf);
+pub(super) struct Scratch(pub PathBuf);
+
+impl Scratch {
+    pub fn new(archive: &Archive, mailbox: i64) -> Scratch {
+        let path = archive.directory.join(format!("tmp/{mailbox}"));
+        let _ = fs::remove_dir_all(&path);
+        Scratch(path)
+    }
+}
 
 impl Drop for Scratch {
     fn drop(&mut self) {
@@ -47,8 +55,7 @@ impl Engine<'_> {
     /// Ends without a verdict only if the run was stopped or the mailbox was changed.
     pub(super) fn walk_and_check(&mut self, mailbox: &Mailbox) -> Result<()> {
         let policy = Policy::parse(&policy_of(self.catalog, mailbox)?.map(|own| own.text).unwrap_or_default())?;
-        let scratch = Scratch(self.archive.directory.join(format!("tmp/{}", mailbox.id)));
-        let _ = fs::remove_dir_all(&scratch.0);
+        let scratch = Scratch::new(self.archive, mailbox.id);
         let options = self.archive.source_options(Some(mailbox), &scratch.0, self.run)?;
         for pass in 1.. {
             self.begin(Phase::Listing, Some(mailbox));
@@ -61,7 +68,7 @@ impl Engine<'_> {
             if self.run.is_stopped() {
                 break;
             }
-            let Some(walks) = self.pass(mailbox, &policy, &rows, &opened)? else { break };
+            let Some(walks) = self.pass(mailbox, &policy, None, &rows, &opened)? else { break };
 
             let Some(without_originals) = self.retrieve_originals(mailbox, &scratch.0)? else { break };
 
@@ -71,7 +78,7 @@ impl Engine<'_> {
                 let sources = rows.iter().zip(&openers);
                 let censuses = scope
                     .spawn(|| sources.map(|(row, open)| Census::take(&row.location, open, run)).collect::<Vec<_>>());
-                self.session.as_mut().map(|session| session.index.commit(self.catalog)).transpose()?;
+                self.commit_index()?;
                 censuses.join().map_err(|_| anyhow::anyhow!("counting the source failed"))
             })?;
             let is_settled = self.catalog.write(|write| {
@@ -198,16 +205,17 @@ fn differences(write: &Write, mailbox: &Mailbox, walked: &Walked, census: &Censu
             _ if !walked.is_listed[index] => None,
             Err(failure) => gap(failure.cause, format!("cannot count {name}: {failure}")),
             Ok(_) if folder.stamp != walked.folders[index].stamp => Some(changed(folder, "changed")),
-            Ok(count) if *count != listed => gap(
-                Cause::CountMismatch,
-                format!("the source counts {} in {name}, but lists {listed}", plural(*count, "item")),
-            ),
+            Ok(count) if *count != listed => gap(Cause::CountMismatch, count_mismatch(*count, listed, folder)),
             Ok(_) => None,
         });
     }
     let vanished: BTreeSet<_> = unseen.into_values().collect();
     gaps.extend(vanished.into_iter().map(|index| changed(&walked.folders[index], "vanished")));
     Ok(gaps)
+}
+
+pub(super) fn count_mismatch(count: u64, listed: u64, folder: &Folder) -> String {
+    format!("the source counts {} in {}, but lists {listed}", plural(count, "item"), folder.path.label())
 }
 
 fn file_hash(path: &Path, run: &Run) -> io::Result<Digest> {

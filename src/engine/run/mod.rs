@@ -2,9 +2,13 @@
 
 mod archiver;
 mod check;
+mod following;
 mod keeper;
+mod known;
+mod mirror;
 mod pass;
 mod reprocess;
+mod scope;
 mod session;
 mod spider;
 mod stubs;
@@ -18,11 +22,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 
+pub(super) use mirror::Seen;
 pub use reprocess::{Reprocess, Reprocessed};
 pub(super) use session::Session;
 
 use super::mailboxes::first_fitting;
-use super::{Archive, Phase, Progress};
+use super::{Archive, Phase, Progress, Schedules};
 use crate::model::{Cause, Control, Failure, Problem, ProblemCode, RunState};
 use crate::source::server::Servers;
 use crate::store::Turn;
@@ -52,7 +57,7 @@ impl Run {
 }
 
 /// A run under way.
-struct Engine<'a> {
+pub(super) struct Engine<'a> {
     archive: &'a Archive,
     catalog: &'a Catalog,
     run: &'a Run,
@@ -80,9 +85,11 @@ impl Archive {
         Ok(finished)
     }
 
-    /// Returns once there is outstanding work, or the run is stopped.
+    /// Returns once there is outstanding work or a GDPR job is due, the settings break or mend, or the run is stopped.
     pub fn wait_for_work(&self, run: &Run) -> Result<()> {
-        while !run.is_stopped() && self.outstanding()?.is_empty() {
+        let idle = self.current_config().is_ok().then_some(false);
+        while !run.is_stopped() && self.outstanding()?.is_empty() && self.has_gdpr_work(Schedules::Follow).ok() == idle
+        {
             self.chain_spool()?;
             std::thread::sleep(std::time::Duration::from_millis(500));
         }
@@ -113,7 +120,7 @@ impl Archive {
         })
     }
 
-    fn with_engine<T>(&self, run: &Run, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
+    pub(super) fn with_engine<T>(&self, run: &Run, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
         let catalog = self.writable()?;
         run.progress.published(&self.directory, || {
             // After an error the session is dropped unclosed, which discards what the catalog never committed.
@@ -128,7 +135,7 @@ impl Archive {
 
 impl Engine<'_> {
     /// Does what an interrupted process left undone.
-    fn tidy(&mut self) -> Result<()> {
+    pub(super) fn tidy(&mut self) -> Result<()> {
         self.archive.chain_spool()?;
         self.sweep()?;
         if self.archive.activities().iter().all(|other| other.pid == std::process::id())
@@ -140,7 +147,7 @@ impl Engine<'_> {
     }
 
     /// Sweeps if anything was deleted. If some bytes have to stay for now, returns why.
-    fn sweep(&mut self) -> Result<Option<String>> {
+    pub(super) fn sweep(&mut self) -> Result<Option<String>> {
         if self.catalog.sweeps_owed()? == 0 || self.run.is_stopped() {
             return Ok(None);
         }
@@ -162,9 +169,7 @@ impl Engine<'_> {
         while !self.run.is_stopped()
             && let Some(mailbox) = self.catalog.mailbox(id)?.filter(is_outstanding)
         {
-            if self.session.as_ref().is_some_and(Session::should_yield) {
-                self.give_up_turn()?;
-            }
+            self.yield_if_wanted()?;
             self.walk_and_check(&mailbox)?;
         }
         Ok(())
@@ -200,6 +205,15 @@ impl Engine<'_> {
             (activity.phase, activity.mailbox) = (phase, mailbox.map(|own| own.name.clone()));
             (activity.items_left, activity.bytes_left) = (0, 0);
         });
+    }
+
+    /// Makes all that the run has stored searchable.
+    pub(super) fn commit_index(&mut self) -> Result<()> {
+        self.session.as_mut().map_or(Ok(()), |session| session.commit_index(self.catalog))
+    }
+
+    fn yield_if_wanted(&mut self) -> Result<()> {
+        if self.session.as_ref().is_some_and(Session::should_yield) { self.give_up_turn() } else { Ok(()) }
     }
 
     fn give_up_turn(&mut self) -> Result<()> {

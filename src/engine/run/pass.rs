@@ -8,14 +8,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Engine;
 use super::archiver::Queue;
+use super::following::Following;
+use super::keeper::ChunkKeeper;
+use super::known::KnownJobs;
 use super::spider::{self, Batch, FolderAt, Sighting};
 use super::worker::{Extracted, Fetcher};
 use crate::engine::{Phase, Progress};
-use crate::model::{Cause, Failure, FolderPath, JobState, Place, Problem, ProblemCode, describe_place};
+use crate::extract::{Extractor, FileTypes};
+use crate::model::{Cause, Draft, Failure, FolderPath, JobState, Place, Problem, ProblemCode, describe_place};
 use crate::policy::{Decision, Policy, Selector};
 use crate::source::{Fetched, Folder, Found, Source};
 use crate::store::blobs::BlobReader;
-use crate::store::catalog::{Catalog, Gap, Job, Mailbox, SourceNotes, SourceRow, Write};
+use crate::store::catalog::{Catalog, Gap, Job, Judgement, Mailbox, SourceNotes, SourceRow, Write};
 
 const JOBS_READ_AHEAD: usize = 512;
 
@@ -41,14 +45,15 @@ impl Walked<'_> {
     }
 }
 
-struct Pass<'a> {
+struct Pass<'a, 's> {
     mailbox: &'a Mailbox,
     progress: Progress,
     sources: Vec<Walked<'a>>,
-    opened: Sources<'a>,
+    opened: Sources<'a, 's>,
     by_id: FxHashMap<i64, FolderAt>,
     /// The known jobs that the folder being listed still has.
     seen: FxHashSet<i64>,
+    known: KnownJobs,
     /// An item that moved is known as such only once its old place is missed, so a second walk lists everything first.
     is_held_back: bool,
     ahead: VecDeque<Job>,
@@ -57,11 +62,12 @@ struct Pass<'a> {
 }
 
 impl Engine<'_> {
-    /// `None` if the run was stopped, or the mailbox changed, before the end.
+    /// `None` if the run was stopped, or the mailbox changed, before the end. `following` is for a live mailbox.
     pub(super) fn pass<'a>(
         &mut self,
         mailbox: &'a Mailbox,
         policy: &'a Policy,
+        following: Option<&'a Following<'_>>,
         rows: &'a [SourceRow],
         opened: &'a [Opened],
     ) -> Result<Option<Vec<Walked<'a>>>> {
@@ -85,9 +91,10 @@ impl Engine<'_> {
             mailbox,
             progress: run.progress.clone(),
             sources,
-            opened: Sources(opened),
+            opened: Sources { opened, following },
             by_id,
             seen: FxHashSet::default(),
+            known: KnownJobs::default(),
             is_held_back: rows.iter().any(|row| row.is_walked),
             ahead: VecDeque::new(),
             last_read: 0,
@@ -96,7 +103,7 @@ impl Engine<'_> {
         let (batches, news) = crossbeam_channel::bounded(2);
         let is_finished = thread::scope(|scope| {
             scope.spawn(move || spider::walk(opened, &batches, run));
-            self.work(mailbox, &mut pass, Some(news), &Sources(opened))
+            self.work(mailbox, &mut pass, Some(news), &Sources { opened, following })
         })?;
         Ok((is_finished && !run.is_stopped()).then_some(pass.sources))
     }
@@ -135,7 +142,7 @@ fn begin_walk<'a>(
     Ok(walked)
 }
 
-impl Pass<'_> {
+impl Pass<'_, '_> {
     fn record(&mut self, write: &Write, at: FolderAt, sighting: Sighting) -> Result<u64> {
         let walked = &mut self.sources[at.source];
         let folder = &walked.folders[at.folder];
@@ -148,16 +155,19 @@ impl Pass<'_> {
                 let place = if folder.path.is_top() { place } else { format!("{place} ({})", folder.path) };
                 walked.gaps.push(walked.gap("", &place, failure));
             }
-            Sighting::End(Err(failure)) => {
+            // Nothing of a folder that no GDPR job wants is kept, so it does not matter what is in it.
+            Sighting::End(Err(failure))
+                if self.opened.following.is_none_or(|own| own.scope.wants_folder(at.folder)) =>
+            {
                 let failure = Failure::new(failure.cause, format!("cannot list {}: {failure}", folder.path.label()));
                 walked.gaps.push(walked.gap(&folder.key, "", failure));
-                self.seen.clear();
+                (self.seen, self.known) = Default::default();
             }
-            Sighting::End(Ok(())) => {
+            Sighting::End(_) => {
                 walked.is_listed[at.folder] = true;
                 let known = if walked.row.is_walked { write.job_ids(walked.ids[at.folder])? } else { Vec::new() };
                 known.into_iter().filter(|id| !self.seen.contains(id)).try_for_each(|id| write.retire_job(id))?;
-                self.seen = FxHashSet::default();
+                (self.seen, self.known) = Default::default();
             }
         }
         Ok(0)
@@ -178,13 +188,20 @@ impl Pass<'_> {
         // Where an orphan belonged is not certain, so only an `exclude` leaves it out.
         let is_selected = decision == Decision::Included || is_orphan && decision == Decision::Outside;
         let state = if is_selected { JobState::Todo } else { JobState::Excluded };
-        let mut job = Job { id: 0, folder: walked.ids[at.folder], place, state, is_orphan, labels };
-        let known = if walked.row.is_walked { write.job_at(job.folder, &job.place.key)? } else { None };
-        match known {
-            Some(known)
-                if (known.place.version, known.is_orphan, &known.labels)
-                    == (job.place.version, is_orphan, &job.labels) =>
-            {
+        let (folder, judged) = (walked.ids[at.folder], Judgement::default());
+        let mut job = Job { id: 0, folder, place, state, is_orphan, labels, item: None, judged };
+        let mut known = if walked.row.is_walked { self.known.at(write, job.folder, &job.place.key)? } else { None };
+        let is_changed = |own: &mut Job| {
+            (own.place.version, own.is_orphan, &own.labels) != (job.place.version, is_orphan, &job.labels)
+        };
+        known.take_if(is_changed).map(|old| write.retire_job(old.id)).transpose()?;
+        match (self.opened.following, known) {
+            (Some(following), None) if walked.row.is_walked => {
+                let revived = write.revive_job(&job)?;
+                job = following.queue(write, at.folder, job, revived)?;
+            }
+            (Some(following), known) => job = following.queue(write, at.folder, job, known)?,
+            (None, Some(known)) => {
                 job.id = known.id;
                 match (known.state, state) {
                     (JobState::Excluded, JobState::Todo) | (JobState::Todo | JobState::Error, JobState::Excluded) => {
@@ -193,10 +210,7 @@ impl Pass<'_> {
                     _ => job.state = known.state,
                 }
             }
-            changed => {
-                changed.map(|old| write.retire_job(old.id)).transpose()?;
-                job.id = write.add_job(self.mailbox.id, &job)?;
-            }
+            (None, None) => job.id = write.add_job(self.mailbox.id, &job)?,
         }
         if walked.row.is_walked {
             self.seen.insert(job.id);
@@ -205,7 +219,7 @@ impl Pass<'_> {
     }
 }
 
-impl Queue for Pass<'_> {
+impl Queue for Pass<'_, '_> {
     /// Without a folder if its source could not be opened.
     type Task = (Job, Option<FolderAt>);
     type News = Batch;
@@ -246,15 +260,20 @@ impl Queue for Pass<'_> {
     fn settle(
         &mut self,
         write: &Write,
-        (job, at): Self::Task,
+        (mut job, at): Self::Task,
         outcome: Result<&Extracted, &Failure>,
     ) -> Result<Option<u64>> {
         match (outcome, at) {
+            (Ok(extracted), _) if extracted.family.is_empty() => {
+                write.set_job_state(&job, JobState::Excluded).map(|()| None)
+            }
             (Ok(extracted), Some(at)) => {
                 let source = self.sources[at.source].row.id;
-                let Some((item, is_new)) = write.put_item(self.mailbox, source, &job, &extracted.family)? else {
+                let Some(put) = write.put_item(self.mailbox, source, &job, &extracted.family)? else {
                     return Ok(None);
                 };
+                let (item, is_new) =
+                    self.opened.following.map_or(Ok(put), |own| own.settle(write, &mut job, put, &extracted.family))?;
                 write.finish_job(&job, item, &extracted.envelope)?;
                 Ok(is_new.then_some(item))
             }
@@ -267,16 +286,33 @@ fn unopened() -> Failure {
     Failure::new(Cause::Missing, "its source cannot be opened")
 }
 
-struct Sources<'a>(&'a [Opened]);
+struct Sources<'a, 's> {
+    opened: &'a [Opened],
+    following: Option<&'a Following<'s>>,
+}
 
-impl Sources<'_> {
+impl Sources<'_, '_> {
     fn at(&self, at: Option<FolderAt>) -> Option<(&dyn Source, usize)> {
-        Some((self.0[at?.source].as_deref().ok()?, at?.folder))
+        Some((self.opened[at?.source].as_deref().ok()?, at?.folder))
     }
 }
 
-impl Fetcher<(Job, Option<FolderAt>)> for Sources<'_> {
+impl Fetcher<(Job, Option<FolderAt>)> for Sources<'_, '_> {
     const TRUSTS_CATALOG: bool = true;
+
+    fn file_types(&self) -> Option<FileTypes> {
+        self.following.map(|own| own.scope.types.clone())
+    }
+
+    fn foresee(
+        &self,
+        (job, at): &mut (Job, Option<FolderAt>),
+        fetched: &Fetched,
+        extractor: &Extractor,
+        keeper: &mut ChunkKeeper,
+    ) -> Result<Option<Vec<Draft>>> {
+        self.following.zip(*at).map_or(Ok(None), |(own, at)| own.foresee((job, at.folder), fetched, extractor, keeper))
+    }
 
     fn describe(&self, (job, at): &(Job, Option<FolderAt>)) -> String {
         describe_place("", self.at(*at).map_or("", |(source, folder)| &source.folders()[folder].key), &job.place.key)

@@ -123,11 +123,8 @@ impl Queue for Again<'_> {
                 return Ok(None);
             }
         };
-        let old = write.records(item.family.clone(), item.family.clone().count())?;
-        let old: Vec<_> = old.into_iter().map(|stored| stored.into_draft(String::new())).collect();
-        if old.len() == new.len()
-            && old.iter().zip(new).all(|(old, new)| *old == Draft { reusable: false, ..new.clone() })
-        {
+        let old = write.drafts(item.number)?;
+        if Draft::same_family(&old, new) {
             return Ok(None);
         }
         if loses_to_encryption(&old, new) {

@@ -9,7 +9,7 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::keeper::{ChunkKeeper, Pending};
 use super::{Run, guarded};
-use crate::extract::Extractor;
+use crate::extract::{Extractor, FileTypes};
 use crate::model::{Draft, Failure};
 use crate::source::Fetched;
 use crate::store::blobs::{Blob, BlobReader, PackWriter, Packer};
@@ -28,6 +28,16 @@ pub trait Fetcher<Task>: Sync {
     fn describe(&self, task: &Task) -> String;
 
     fn fetch(&self, task: &Task, catalog: &Catalog, blobs: &mut BlobReader) -> Result<Fetched, Failure>;
+
+    /// Set for a live mailbox.
+    fn file_types(&self) -> Option<FileTypes> {
+        None
+    }
+
+    /// The family, if the item needs no extraction. It is empty if the item is not wanted.
+    fn foresee(&self, _: &mut Task, _: &Fetched, _: &Extractor, _: &mut ChunkKeeper) -> Result<Option<Vec<Draft>>> {
+        Ok(None)
+    }
 }
 
 /// Neighbouring tasks that go to one worker and into one block, each with its size.
@@ -100,13 +110,13 @@ impl<F> Crew<'_, F> {
         let Chunk { number, tasks, share } = chunk;
         (keeper.chunk, keeper.needs) = (number, number);
         let mut outcomes = Vec::with_capacity(tasks.len());
-        for (task, size) in tasks {
+        for (mut task, size) in tasks {
             self.show(seat, self.fetcher.describe(&task));
             let fetched = guarded(|| self.fetcher.fetch(&task, keeper.catalog, &mut keeper.blobs));
             // A fetch that was cut short is no failure of the item.
             ensure!(!self.run.is_stopped(), "the run was stopped");
             let outcome = match fetched {
-                Ok(fetched) => Ok(self.extract(fetched, &share, keeper)?),
+                Ok(fetched) => Ok(self.extract(&mut task, fetched, &share, keeper)?),
                 Err(failure) => Err(failure),
             };
             outcomes.push((task, size, outcome));
@@ -115,9 +125,20 @@ impl<F> Crew<'_, F> {
         Ok(Finished { number, needs: keeper.needs, blobs, outcomes, _share: share })
     }
 
-    fn extract(&self, fetched: Fetched, share: &Hold, keeper: &mut ChunkKeeper) -> Result<Extracted> {
+    fn extract<Task>(
+        &self,
+        task: &mut Task,
+        fetched: Fetched,
+        share: &Hold,
+        keeper: &mut ChunkKeeper,
+    ) -> Result<Extracted>
+    where
+        F: Fetcher<Task>,
+    {
+        let foreseen = self.fetcher.foresee(task, &fetched, self.extractor, keeper)?;
         let Fetched { item, fields, envelope } = fetched;
-        let mut family = self.extractor.extract(item, fields, keeper).context("cannot write to the archive")?;
+        let family = foreseen.map_or_else(|| self.extractor.extract(item, fields, keeper), Ok);
+        let mut family = family.context("cannot write to the archive")?;
         let document = |draft: &mut Draft| Document::new(self.mailbox, draft, Some(Arc::clone(share)));
         Ok(Extracted { documents: family.iter_mut().map(document).collect(), family, envelope })
     }

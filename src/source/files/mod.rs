@@ -83,10 +83,17 @@ fn list_directory(directory: &Directory, folder_key: &str, found: &mut Listing) 
         place: names::join_keys(folder_key, &names::to_key(name)),
         reason: (*reason).to_owned(),
     });
+    // Looking a file up from its directory spares the kernel the whole path, which is most of an unchanged run.
+    let handle = fs::File::open(&directory.path).ok();
     let items = names.iter().map(|name| {
+        let status = match &handle {
+            Some(handle) => rustix::fs::statat(handle, name, rustix::fs::AtFlags::empty()),
+            None => rustix::fs::stat(directory.path.join(name)),
+        };
         // A file that cannot be looked at is still listed; fetching it gives the ERROR.
-        let metadata = fs::metadata(directory.path.join(name)).ok();
-        let (version, size) = metadata.map_or((0, 0), |metadata| (stamp(&metadata), metadata.len()));
+        let (version, size) = status.map_or((0, 0), |own| {
+            (stamp_of(own.st_mtime as _, own.st_mtime_nsec as _, own.st_size as _), own.st_size as _)
+        });
         Found::Item { place: Place { key: names::to_key(name), version, size }, labels: Vec::new() }
     });
     let _ = ignored.chain(items).try_for_each(found);
@@ -96,6 +103,9 @@ fn list_directory(directory: &Directory, folder_key: &str, found: &mut Listing) 
 /// Changes when a file's size or time does.
 pub(super) fn stamp(metadata: &fs::Metadata) -> u64 {
     use std::os::unix::fs::MetadataExt;
-    let nanoseconds = (metadata.mtime() as u64).wrapping_mul(1_000_000_000).wrapping_add(metadata.mtime_nsec() as u64);
-    nanoseconds ^ metadata.len().wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    stamp_of(metadata.mtime() as u64, metadata.mtime_nsec() as u64, metadata.len())
+}
+
+fn stamp_of(seconds: u64, nanoseconds: u64, size: u64) -> u64 {
+    seconds.wrapping_mul(1_000_000_000).wrapping_add(nanoseconds) ^ size.wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }

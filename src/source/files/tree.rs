@@ -116,6 +116,8 @@ impl Scan<'_> {
             Entry::Empty => self.push(Folder::default(), Content::Nothing(None)),
             _ if !path.is_file() => return Err(Failure::new(Cause::Unsupported, "it is no file and no directory")),
             _ => {
+                // A store that cannot be read must not pass for a mailbox of one bad item.
+                File::open(path)?;
                 let (parent, only) = (path.parent().unwrap_or(path).to_owned(), Some(name.into()));
                 let folder = Folder { stamp: stamp(&fs::metadata(path)?), ..Folder::default() };
                 self.push(

@@ -22,6 +22,10 @@ impl Disk {
         let mut by_stem = BTreeMap::<String, Vec<PathBuf>>::new();
         for path in paths.into_iter().filter(|path| !name(path).starts_with('.') && name(path) != "lost+found") {
             let stem = if path.is_dir() { name(&path) } else { name(&path.with_extension("")) };
+            // What cannot be looked at may be either, and must not vanish from the list under the name that it had.
+            if stem != name(&path) && !path.exists() {
+                by_stem.entry(name(&path)).or_default().push(path.clone());
+            }
             by_stem.entry(stem).or_default().push(path);
         }
         let named = by_stem.into_iter().flat_map(|(stem, paths)| {
@@ -34,7 +38,10 @@ impl Disk {
 
 impl Connector for Disk {
     fn open(&self, mailbox: &str, options: &Options) -> Result<Box<dyn Source>, Failure> {
-        let path = self.entries()?.remove(mailbox).or_else(|| Some(self.0.join(mailbox)).filter(|path| path.exists()));
+        let named = self.0.join(mailbox);
+        // Listing the server for each of its mailboxes would cost their square.
+        let listed = if named.is_dir() { None } else { self.entries()?.remove(mailbox) };
+        let path = listed.or_else(|| named.exists().then_some(named));
         let missing = || Failure::new(Cause::Missing, format!("{} has no mailbox `{mailbox}`", self.0.display()));
         files::open(&path.ok_or_else(missing)?, options)
     }

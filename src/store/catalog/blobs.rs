@@ -97,7 +97,7 @@ impl Write<'_> {
         Ok(())
     }
 
-    pub(super) fn owe_sweep(&self) -> Result<()> {
+    pub fn owe_sweep(&self) -> Result<()> {
         self.run("UPDATE counters SET value = value + 1 WHERE name = 'sweep_owed'", []).map(drop)
     }
 

@@ -5,7 +5,7 @@ use rusqlite::{Error, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::model::{Cause, Control, Digest, Fields, JobState, Kind, RunState, Time, WellKnown};
+use crate::model::{Cause, Control, Digest, Fields, JobState, Kind, RunState, Standing, Time, WellKnown};
 
 macro_rules! stored_by_name {
     ($($type:ty),*) => {$(
@@ -23,7 +23,7 @@ macro_rules! stored_by_name {
     )*};
 }
 
-stored_by_name!(Cause, Control, JobState, Kind, RunState, WellKnown);
+stored_by_name!(Cause, Control, JobState, Kind, RunState, Standing, WellKnown);
 
 impl ToSql for Digest {
     fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {

@@ -50,6 +50,8 @@ pub struct JobDetail {
 pub struct JobFilter {
     pub ids: Vec<i64>,
     pub mailbox: Option<String>,
+    /// Looks at the mailboxes of this GDPR job, and not at the final archives.
+    pub gdpr_job: Option<String>,
     pub state: Option<JobState>,
     pub cause: Option<Cause>,
     /// For paging: only jobs past this id, in the direction of the listing.
@@ -97,10 +99,15 @@ impl Catalog {
         );
         let ids = (!filter.ids.is_empty()).then_some(Json(&filter.ids));
         let (beyond, order) = if filter.newest_first { ("<", "DESC") } else { (">", "ASC") };
-        let conditions: [(String, Option<&dyn ToSql>); 4] = [
+        let conditions: [(String, Option<&dyn ToSql>); 6] = [
+            ("m.lifecycle = ?".to_owned(), filter.gdpr_job.is_none().then_some(&"archive")),
+            (
+                "m.id IN (SELECT mailbox FROM coverage WHERE job = ?)".to_owned(),
+                filter.gdpr_job.as_ref().map(|job| job as _),
+            ),
             (format!("{id} IN (SELECT value FROM json_each(?))"), ids.as_ref().map(|ids| ids as _)),
             (
-                format!("{owner}.mailbox = (SELECT id FROM mailboxes WHERE name = ?)"),
+                format!("{owner}.mailbox = (SELECT id FROM mailboxes WHERE lifecycle = 'archive' AND name = ?)"),
                 filter.mailbox.as_ref().map(|name| name as _),
             ),
             ("e.cause = ?".to_owned(), filter.cause.as_ref().map(|cause| cause as _)),
@@ -133,7 +140,9 @@ impl Catalog {
 
     /// For each cause: how many ERROR jobs have it, and how many of those are waived.
     pub fn error_causes(&self) -> Result<Vec<(Cause, u64, u64)>> {
-        let query = "SELECT cause, count(*), count(waiver) FROM errors GROUP BY cause ORDER BY 2 DESC, 1";
+        let query = "
+            SELECT cause, count(*), count(waiver) FROM errors e JOIN mailboxes m ON m.id = e.mailbox
+            WHERE lifecycle = 'archive' GROUP BY cause ORDER BY 2 DESC, 1";
         self.all(query, [], |row| row.try_into())
     }
 

@@ -95,9 +95,12 @@ impl Catalog {
         })
     }
 
-    /// The mailboxes that are fed from this location.
+    /// The final archives that are fed from this location.
     pub fn mailboxes_from(&self, location: &Location) -> Result<Vec<i64>> {
-        self.all("SELECT mailbox FROM sources WHERE location = ? ORDER BY id", [location.columns().1], |row| row.get(0))
+        let query = "
+            SELECT mailbox FROM sources s JOIN mailboxes m ON m.id = s.mailbox
+            WHERE location = ? AND lifecycle = 'archive' ORDER BY s.id";
+        self.all(query, [location.columns().1], |row| row.get(0))
     }
 
     /// The folders of one mailbox, or of all.

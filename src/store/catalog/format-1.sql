@@ -6,7 +6,10 @@ CREATE TABLE policies (
 
 CREATE TABLE mailboxes (
     id              INTEGER PRIMARY KEY AUTOINCREMENT,
+    -- 'archive', or 'gdpr' for the mirror of a live mailbox, whose origin is its server.
     lifecycle       TEXT NOT NULL DEFAULT 'archive',
+    origin          TEXT NOT NULL DEFAULT '',
+    standing        TEXT NOT NULL DEFAULT 'following',
     name            TEXT NOT NULL,
     -- The first name. Record ids are derived from it, so that renaming keeps them.
     seed            TEXT NOT NULL,
@@ -21,7 +24,27 @@ CREATE TABLE mailboxes (
     checked_at      INTEGER,
     -- Places whose item another of the mailbox's sources holds too.
     repeats         INTEGER NOT NULL DEFAULT 0,
-    UNIQUE (lifecycle, name)
+    UNIQUE (lifecycle, name, origin)
+) STRICT;
+
+CREATE TABLE gdpr_jobs (
+    name      TEXT PRIMARY KEY,
+    since     INTEGER NOT NULL,
+    is_queued INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE coverage (
+    mailbox        INTEGER NOT NULL REFERENCES mailboxes,
+    job            TEXT NOT NULL REFERENCES gdpr_jobs,
+    -- Only groups that the settings list bring it into the job.
+    is_by_settings INTEGER NOT NULL,
+    PRIMARY KEY (mailbox, job)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE gdpr_runs (
+    id   INTEGER PRIMARY KEY,
+    job  TEXT NOT NULL,
+    json TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE sources (
@@ -75,12 +98,20 @@ CREATE TABLE jobs (
     -- JSON: a list of folder paths.
     labels    TEXT,
     attempts  INTEGER NOT NULL DEFAULT 0,
+    -- These four are for mirrors; `Judgement` explains the first three.
+    terms     INTEGER NOT NULL DEFAULT 0,
+    until     INTEGER,
+    inputs    INTEGER NOT NULL DEFAULT 0,
+    -- When a run found that only a hold keeps its item.
+    left_at   INTEGER,
     item      INTEGER REFERENCES items,
     -- In place of `item` once that is erased. The job stays DONE, and `key` becomes a digest.
     erased    INTEGER REFERENCES erased,
     envelope  BLOB
 ) STRICT;
 CREATE UNIQUE INDEX jobs_by_place ON jobs (folder, key) WHERE NOT is_gone;
+CREATE INDEX jobs_departed ON jobs (mailbox, inputs) WHERE is_gone;
+CREATE INDEX jobs_departed_by_place ON jobs (folder, key) WHERE is_gone;
 CREATE INDEX jobs_to_do ON jobs (mailbox) WHERE state = 'TODO';
 CREATE INDEX jobs_by_item ON jobs (item) WHERE item IS NOT NULL;
 CREATE INDEX jobs_erased ON jobs (erased) WHERE erased IS NOT NULL;

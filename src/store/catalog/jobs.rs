@@ -17,13 +17,30 @@ pub struct Job {
     pub state: JobState,
     pub is_orphan: bool,
     pub labels: Vec<FolderPath>,
+    /// The number of its item, if it is DONE and that was not erased.
+    pub item: Option<u64>,
+    pub judged: Judgement,
 }
 
-const SELECT: &str = "SELECT id, folder, key, version, size, state, is_orphan, labels FROM jobs";
+/// What lets a GDPR run pass over a place without fetching it. It is unset in a final archive.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Judgement {
+    /// A fingerprint of the settings under which the place was taken in or left out.
+    pub terms: i64,
+    /// When the item's age will change that.
+    pub until: Option<Time>,
+    /// A fingerprint of what its item was extracted from.
+    pub inputs: i64,
+}
+
+const SELECT: &str =
+    "SELECT id, folder, key, version, size, state, is_orphan, labels, item, terms, until, inputs FROM jobs";
 
 fn job(row: &Row) -> rusqlite::Result<Job> {
-    let (id, folder, key, version, size, state, is_orphan, Json(labels)) = row.try_into()?;
-    Ok(Job { id, folder, place: Place { key, version: i64::cast_unsigned(version), size }, state, is_orphan, labels })
+    let (id, folder, key, version, size, state, is_orphan, Json(labels), item, terms, until, inputs) =
+        row.try_into()?;
+    let place = Place { key, version: i64::cast_unsigned(version), size };
+    Ok(Job { id, folder, place, state, is_orphan, labels, item, judged: Judgement { terms, until, inputs } })
 }
 
 impl Catalog {
@@ -33,6 +50,15 @@ impl Catalog {
             None => self.one(&query, (folder, super::erased_key(key)), job),
             found => Ok(found),
         }
+    }
+
+    /// The jobs of a folder's present places, from this key on.
+    pub fn jobs_from(&self, folder: i64, key: &str, limit: usize) -> Result<Vec<Job>> {
+        self.all(
+            &format!("{SELECT} WHERE folder = ? AND key >= ? AND NOT is_gone ORDER BY key LIMIT ?"),
+            (folder, key, limit),
+            job,
+        )
     }
 
     pub(super) fn job(&self, id: i64) -> Result<Option<Job>> {
@@ -79,11 +105,23 @@ impl Catalog {
 impl Write<'_> {
     /// Adds a job as given, but for its id, which it returns.
     pub fn add_job(&self, mailbox: i64, job: &Job) -> Result<i64> {
-        let Job { folder, place, state, is_orphan, labels, .. } = job;
+        let Job { folder, place, state, is_orphan, labels, judged, .. } = job;
         self.tally_state(job, *state, 1);
         self.insert(
-            "INSERT INTO jobs (mailbox, folder, key, version, size, state, is_orphan, labels) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (mailbox, folder, &place.key, place.version.cast_signed(), place.size, state, is_orphan, json_list(labels)),
+            "INSERT INTO jobs (mailbox, folder, key, version, size, state, is_orphan, labels, terms, until)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                mailbox,
+                folder,
+                &place.key,
+                place.version.cast_signed(),
+                place.size,
+                state,
+                is_orphan,
+                json_list(labels),
+                judged.terms,
+                judged.until,
+            ),
         )
     }
 
@@ -91,7 +129,12 @@ impl Write<'_> {
     pub fn set_job_state(&self, job: &Job, state: JobState) -> Result<()> {
         self.leave_state(job)?;
         self.tally_state(job, state, 1);
-        self.run("UPDATE jobs SET state = ? WHERE id = ?", (state, job.id)).map(drop)
+        let statement = "UPDATE jobs SET state = ?, terms = ?, until = ? WHERE id = ?";
+        self.run(statement, (state, job.judged.terms, job.judged.until, job.id)).map(drop)
+    }
+
+    pub fn set_judgement(&self, id: i64, Judgement { terms, until, inputs }: Judgement) -> Result<()> {
+        self.run("UPDATE jobs SET terms = ?, until = ?, inputs = ? WHERE id = ?", (terms, until, inputs, id)).map(drop)
     }
 
     /// The source no longer has this place. What was archived from it stays.
@@ -107,8 +150,11 @@ impl Write<'_> {
     pub fn finish_job(&self, job: &Job, item: u64, envelope: &[u8]) -> Result<()> {
         self.leave_state(job)?;
         self.tally_state(job, JobState::Done, 1);
-        let statement = "UPDATE jobs SET state = 'DONE', attempts = attempts + 1, item = ?, envelope = ? WHERE id = ?";
-        self.run(statement, (item, (!envelope.is_empty()).then_some(envelope), job.id)).map(drop)
+        let statement = "
+            UPDATE jobs SET state = 'DONE', attempts = attempts + 1, item = ?, envelope = ?, terms = ?, until = ?, inputs = ?
+            WHERE id = ?";
+        let Judgement { terms, until, inputs } = job.judged;
+        self.run(statement, (item, (!envelope.is_empty()).then_some(envelope), terms, until, inputs, job.id)).map(drop)
     }
 
     pub fn fail_job(&self, mailbox: i64, job: &Job, failure: &Failure) -> Result<()> {
@@ -127,7 +173,7 @@ impl Write<'_> {
         Ok(())
     }
 
-    fn tally_state(&self, job: &Job, state: JobState, sign: i64) {
+    pub(super) fn tally_state(&self, job: &Job, state: JobState, sign: i64) {
         if !job.is_orphan {
             self.tally_job(job.folder, state, job.place.size, sign);
         }

@@ -70,7 +70,7 @@ impl Mailbox {
     }
 }
 
-const SELECT: &str = "
+pub(super) const SELECT_ANY: &str = "
     SELECT m.id, m.name, m.run_state, m.checked_at, m.control, p.name, m.codepage, m.forces_codepage,
            m.started_at, m.seed, m.revision, m.repeats,
            (SELECT count(*) FROM errors WHERE mailbox = m.id AND is_gap),
@@ -82,10 +82,10 @@ const SELECT: &str = "
     FROM mailboxes m
     LEFT JOIN policies p ON p.id = m.policy
     LEFT JOIN sources s ON s.mailbox = m.id
-    LEFT JOIN folders f ON f.source = s.id
-    WHERE m.lifecycle = 'archive'";
+    LEFT JOIN folders f ON f.source = s.id";
+const ARCHIVED: &str = "WHERE m.lifecycle = 'archive'";
 
-fn mailbox(row: &Row) -> rusqlite::Result<Mailbox> {
+pub(super) fn mailbox(row: &Row) -> rusqlite::Result<Mailbox> {
     let total = |column| row.get::<_, f64>(column).map(|sum| sum as u64);
     let repeats: u64 = row.get(11)?;
     let mut mailbox = Mailbox {
@@ -121,15 +121,15 @@ fn mailbox(row: &Row) -> rusqlite::Result<Mailbox> {
 
 impl Catalog {
     pub fn mailboxes(&self) -> Result<Vec<Mailbox>> {
-        self.all(&format!("{SELECT} GROUP BY m.name ORDER BY m.name"), [], mailbox)
+        self.all(&format!("{SELECT_ANY} {ARCHIVED} GROUP BY m.name ORDER BY m.name"), [], mailbox)
     }
 
     pub fn mailbox_named(&self, name: &str) -> Result<Option<Mailbox>> {
-        self.one(&format!("{SELECT} AND m.name = ? GROUP BY m.id"), [name], mailbox)
+        self.one(&format!("{SELECT_ANY} {ARCHIVED} AND m.name = ? GROUP BY m.id"), [name], mailbox)
     }
 
     pub fn mailbox(&self, id: i64) -> Result<Option<Mailbox>> {
-        self.one(&format!("{SELECT} AND m.id = ? GROUP BY m.id"), [id], mailbox)
+        self.one(&format!("{SELECT_ANY} {ARCHIVED} AND m.id = ? GROUP BY m.id"), [id], mailbox)
     }
 
     pub fn mailbox_names(&self) -> Result<Vec<(i64, String)>> {

@@ -9,7 +9,7 @@ use rusqlite::Row;
 
 use super::Catalog;
 use super::columns::Json;
-use crate::model::{Digest, Draft, Field, FolderPath, ProblemCode, Record, RecordId};
+use crate::model::{Digest, Draft, Field, FolderPath, Live, ProblemCode, Record, RecordId};
 
 /// A record, with where its bytes and text are.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -50,7 +50,8 @@ const SELECT: &str = "
     SELECT r.id, i.id, i.last, i.mailbox, r.deflated_start, r.deflated_end, r.text_sha256,
            i.key, r.path, r.kind, r.type, m.name, r.name, r.sha256, r.size, r.fields, r.problems,
            (SELECT json_group_array(json(f.path) ORDER BY rank)
-            FROM filings JOIN folders f ON f.id = filings.folder WHERE filings.item = i.id)
+            FROM filings JOIN folders f ON f.id = filings.folder WHERE filings.item = i.id),
+           nullif(m.origin, ''), iif(m.origin = '', NULL, (SELECT max(left_at) FROM jobs WHERE item = i.id))
     FROM records r JOIN items i ON i.id = r.item JOIN mailboxes m ON m.id = i.mailbox";
 
 fn stored(row: &Row) -> rusqlite::Result<StoredRecord> {
@@ -59,11 +60,13 @@ fn stored(row: &Row) -> rusqlite::Result<StoredRecord> {
     if folders.len() > 1 {
         folders.retain(|path| seen.insert(path.clone()));
     }
+    let left_at = row.get(19)?;
     let mut record = Record {
         id: RecordId { item: row.get(7)?, path: row.get(8)? },
         kind: row.get(9)?,
         file_type: row.get(10)?,
         mailbox: row.get(11)?,
+        live: row.get::<_, Option<String>>(18)?.map(|server| Live { server, left_at }),
         name: row.get(12)?,
         digest: row.get(13)?,
         size: row.get(14)?,
@@ -99,6 +102,15 @@ impl Catalog {
 
     pub fn record_numbered(&self, number: u64) -> Result<Option<StoredRecord>> {
         self.one(&format!("{SELECT} WHERE r.id = ?"), [number], stored)
+    }
+
+    pub fn family(&self, item: u64) -> Result<Vec<StoredRecord>> {
+        self.all(&format!("{SELECT} WHERE i.id = ? AND r.id BETWEEN i.id AND i.last ORDER BY r.id"), [item], stored)
+    }
+
+    /// An item's family as extraction gave it, without the text.
+    pub fn drafts(&self, item: u64) -> Result<Vec<Draft>> {
+        Ok(self.family(item)?.into_iter().map(|stored| stored.into_draft(String::new())).collect())
     }
 
     /// A record with these bytes whose reading holds for any other.

@@ -11,7 +11,7 @@ use super::schema::{Mark, SCHEMA, mark};
 use super::sets::{self, ITEM, RECORD};
 use super::thread;
 use crate::formats::Format;
-use crate::model::{Field, FieldType, FolderPath, Role, fold_name};
+use crate::model::{Field, FieldType, FolderPath, Role, Time, fold_name};
 use crate::query::{Phrase, Query, Scope};
 use crate::store::catalog::Catalog;
 
@@ -58,26 +58,41 @@ impl Matcher<'_> {
             Query::Address(role, address) => self.marked([Mark::Address(*role, address)]),
             Query::Identifier(field, value) => self.marked([Mark::Identifier(*field, value)]),
             Query::Between(field, range) => self.fill(|segment, set| {
-                if let Some(column) = segment.fast_fields().column_opt::<i64>(field.name())? {
+                // tantivy takes a range that lies wholly below a column's values for its least value.
+                if let Some(column) = segment.fast_fields().column_opt::<i64>(field.name())?
+                    && *range.end() >= column.min_value()
+                {
                     let mut docs = Vec::new();
                     column.get_docids_for_value_range(range.clone(), 0..segment.max_doc(), &mut docs);
                     set.extend(docs.into_iter().map(|doc| doc as usize));
                 }
                 Ok(())
             }),
-            Query::Has(field) => self.having(*field),
-            Query::Size(size) => self.fill(|segment, set| {
+            Query::Age(ages) => self.evaluate(&Query::Between(Field::DocDate, Query::dates_aged(ages, Time::now()))),
+            Query::Size(range) => self.fill(|segment, set| {
                 let sizes = segment.fast_fields().u64("size")?.values;
-                set.extend(sizes.iter().enumerate().filter(|(_, own)| own == size).map(|(doc, _)| doc));
+                set.extend(
+                    sizes
+                        .iter()
+                        .enumerate()
+                        .filter(|(_, size)| range.contains(&size.cast_signed()))
+                        .map(|(doc, _)| doc),
+                );
                 Ok(())
             }),
+            Query::Live => self.marked(self.catalog.mirror_names()?.into_iter().map(|(id, ..)| Mark::Mailbox(id))),
+            Query::Left => self.among(ITEM, &self.catalog.items_marked_as_left()?),
+            Query::Has(field) => self.having(*field),
             Query::Kind(kind) => self.marked([Mark::Kind(kind.into())]),
             Query::Type(name) => self.marked([Mark::Type(name.parse::<Format>().map_or(name, |format| format.into()))]),
             Query::Problem(code) => self.marked([Mark::Problem(code.into())]),
             Query::IsItem => self.marked([Mark::IsItem]),
             Query::Mailbox(name) => {
                 // `Ada` and `ada` can be two mailboxes, and then the exact name decides.
-                let all = self.catalog.mailbox_names()?;
+                let mut all = self.catalog.mailbox_names()?;
+                all.extend(
+                    self.catalog.mirror_names()?.into_iter().map(|(id, server, own)| (id, format!("{server}/{own}"))),
+                );
                 let is_exact = all.iter().any(|(_, own)| own == name);
                 let is_meant = |own: &String| if is_exact { own == name } else { fold_name(own) == fold_name(name) };
                 self.marked(all.iter().filter(|(_, own)| is_meant(own)).map(|(id, _)| Mark::Mailbox(*id)))

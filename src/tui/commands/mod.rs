@@ -37,6 +37,10 @@ pub enum Scope {
     Holds,
     #[strum(to_string = "Legal: the audit log")]
     Audit,
+    #[strum(to_string = "GDPR jobs")]
+    Gdpr,
+    #[strum(to_string = "A GDPR job's settings")]
+    GdprForm,
     #[strum(to_string = "A prompt")]
     Prompt,
     #[strum(to_string = "Any text field")]
@@ -173,7 +177,7 @@ mod tests {
 
     #[test]
     fn no_key_or_name_means_two_things_in_one_place() {
-        let screens: [&[Scope]; 11] = [
+        let screens: [&[Scope]; _] = [
             &[Mailboxes],
             &[Report, Reading],
             &[Queue],
@@ -185,6 +189,8 @@ mod tests {
             &[Access],
             &[Holds],
             &[Audit],
+            &[Gdpr],
+            &[GdprForm],
         ];
         let screens = screens.map(|own| [own, &[Everywhere, Moving]].concat());
         for scopes in screens.into_iter().chain([vec![Prompt, Typing], vec![Editor, Typing], vec![Menu, Moving]]) {

@@ -11,7 +11,7 @@ use crate::tui::queue::{self, triage};
 use crate::tui::review::{self, exporting, tagging, terms, threads};
 use crate::tui::servers::{self, editing as server_editing, using};
 use crate::tui::widgets::{Editor, Step};
-use crate::tui::{App, leaving, runner};
+use crate::tui::{App, gdpr, leaving, runner};
 
 pub static TABLE: &[(Scope, &[Command])] = &[
     (Scope::Everywhere, EVERYWHERE),
@@ -30,6 +30,8 @@ pub static TABLE: &[(Scope, &[Command])] = &[
     (Scope::Access, ACCESS),
     (Scope::Holds, HOLDS),
     (Scope::Audit, AUDIT),
+    (Scope::Gdpr, GDPR),
+    (Scope::GdprForm, GDPR_FORM),
     (Scope::Prompt, PROMPT),
     (Scope::Typing, TYPING),
     (Scope::Menu, MENU),
@@ -46,6 +48,7 @@ const EVERYWHERE: &[Command] = &[
     command("access", "", "Find what is from, to and about a person", |app| legal::show(app, Page::Access)),
     command("holds", "", "Show the legal holds", |app| legal::show(app, Page::Holds)),
     command("audit", "", "Show the audit log", |app| legal::show(app, Page::Audit)),
+    command("gdpr", "7", "Show the GDPR jobs and the system log", |app| app.show(Screen::Gdpr)),
     command("back", "Esc", "Undo one layer: a filter, the marks, a view", App::back).shown("back"),
     command("next-pane", "Tab", "Go to the next pane", |app| app.switch_pane(true)),
     command("previous-pane", "Shift-Tab", "Go to the previous pane", |app| app.switch_pane(false)),
@@ -256,6 +259,24 @@ const AUDIT: &[Command] = &[
     command("open", "Enter", "Show the whole entry", audit::open).shown("open"),
     command("filter", "/", "Filter by user, action or details", audit::filter).shown("filter"),
     command("check", "v", "Check the hash chain", audit::check).shown("check"),
+];
+
+#[rustfmt::skip]
+const GDPR: &[Command] = &[
+    command("new", "a", "Make a new job", gdpr::form::new).shown("new job").writing(),
+    command("open", "Enter", "Open the job's settings, or the run", gdpr::actions::open).shown("open"),
+    command("run-now", "r", "Run the job now", gdpr::actions::run).shown("run").writing().unless(gdpr::none),
+    command("covered", "m", "List its mailboxes, and confirm what is held back", gdpr::actions::mailboxes)
+        .shown("mailboxes").unless(gdpr::none),
+    command("errors", "e", "Show its errors and warnings", gdpr::actions::errors).shown("errors").unless(gdpr::none),
+    command("remove", "D", "Remove the job, and what only it covers", gdpr::actions::remove).shown("remove").writing()
+        .unless(gdpr::none),
+];
+
+#[rustfmt::skip]
+const GDPR_FORM: &[Command] = &[
+    command("change", "Enter Space", "Change the section", gdpr::form::open_section).shown("change").writing(),
+    command("save", "w Ctrl-s", "Save the job", gdpr::form::save).shown("save").writing(),
 ];
 
 #[rustfmt::skip]

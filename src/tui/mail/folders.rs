@@ -18,13 +18,16 @@ const MOST_OPEN: usize = 6;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Place {
     pub mailbox: Option<String>,
+    /// It is a GDPR job's, and named `SERVER/MAILBOX`.
+    pub is_live: bool,
     pub folder: FolderPath,
 }
 
 impl Place {
     pub fn terms(&self, with_subfolders: bool) -> Vec<Query> {
         let folder = (!self.folder.is_top()).then(|| Query::Folder { path: self.folder.clone(), with_subfolders });
-        self.mailbox.clone().map(Query::Mailbox).into_iter().chain(folder).collect()
+        let lifecycle = if self.is_live { Query::Live } else { Query::Not(Box::new(Query::Live)) };
+        self.mailbox.clone().map(|name| [Query::Mailbox(name), lifecycle]).into_iter().flatten().chain(folder).collect()
     }
 
     pub fn name(&self) -> &str {
@@ -92,7 +95,7 @@ impl Folders {
     }
 
     pub fn go_to(&mut self, mailbox: Option<String>) {
-        self.place = Place { mailbox, folder: FolderPath::default() };
+        self.place = Place { mailbox, ..Place::default() };
         self.arrange();
     }
 
@@ -102,7 +105,7 @@ impl Folders {
         if has_children && wanted != Some(self.is_folded(&self.place)) {
             self.flipped = &self.flipped ^ &HashSet::from([self.place.clone()]);
         } else if wanted == Some(true) && self.place.folder.0.pop().is_none() {
-            self.place.mailbox = None;
+            self.place = Place::default();
         }
         self.arrange();
     }
@@ -142,7 +145,8 @@ fn read(archive: &Archive) -> Result<Vec<Node>> {
         Some(_) => archive.folders_in_scope()?,
         None => {
             let sizes = archive.mailboxes()?.into_iter().map(|own| (own.id, own.name, own.counts.done + own.orphans));
-            (sizes.collect(), archive.catalog()?.folders(None)?)
+            let live = archive.catalog()?.mirrors()?.into_iter().map(|own| (own.id, own.name, own.items));
+            (sizes.chain(live).collect(), archive.catalog()?.folders(None)?)
         }
     };
     let mut by_mailbox = BTreeMap::<i64, BTreeMap<FolderPath, u64>>::new();
@@ -153,9 +157,11 @@ fn read(archive: &Archive) -> Result<Vec<Node>> {
             *items += if depth == folder.path.0.len() { folder.filed } else { 0 };
         }
     }
-    mailboxes.sort_by_cached_key(|(_, name, _)| name.to_lowercase());
+    let live = archive.live_labels(&mailboxes.iter().map(|(id, ..)| *id).collect())?;
+    mailboxes.sort_by_cached_key(|(id, name, _)| (live.get(id).cloned(), name.to_lowercase()));
     let mut nodes = vec![Node { place: Place::default(), items: 0, has_children: false }];
     for (id, name, items) in mailboxes {
+        let (is_live, name) = (live.contains_key(&id), live.get(&id).cloned().unwrap_or(name));
         let mut paths: Vec<_> = by_mailbox.remove(&id).unwrap_or_default().into_iter().collect();
         let is_no_inbox = |name: &String| WellKnown::by_folder_name(name) != Some(WellKnown::Inbox);
         paths.sort_by_cached_key(|(path, _)| {
@@ -164,7 +170,7 @@ fn read(archive: &Archive) -> Result<Vec<Node>> {
 
         nodes[0].items += items;
         for (folder, items) in [(FolderPath::default(), items)].into_iter().chain(paths) {
-            let place = Place { mailbox: Some(name.clone()), folder };
+            let place = Place { mailbox: Some(name.clone()), is_live, folder };
             if let Some(last) = nodes.last_mut() {
                 last.has_children = last.place.holds(&place);
             }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Account;
 use super::folders::Selectable;
-use super::listing::{examine, uid_of};
+use super::listing::{examine, uid_of, validity_of};
 use super::reply::{Attributes, Reply, Token};
 use super::session::{Command, Session};
 use crate::formats::Format;
@@ -22,9 +22,11 @@ type Delivered = HashMap<u32, Result<Fetched, Failure>>;
 pub fn all(account: &Account, folder: &Selectable, places: &[Place]) -> Vec<Result<Fetched, Failure>> {
     let uid = |place: &Place| uid_of(&place.key).unwrap_or_default();
     let mut delivered = Delivered::new();
-    for alike in places.chunk_by(|one, other| one.version == other.version) {
+    for alike in places.chunk_by(|one, other| validity_of(one.version) == validity_of(other.version)) {
         let ask = |uids: &[u32], delivered: &mut Delivered| {
-            account.with_session(|session| fetch(session, folder, alike[0].version, uids, account.limits, delivered))
+            account.with_session(|session| {
+                fetch(session, folder, validity_of(alike[0].version), uids, account.limits, delivered)
+            })
         };
         let mut missing: Vec<_> = alike.iter().map(uid).collect();
         missing.sort_unstable();

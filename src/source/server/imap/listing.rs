@@ -12,6 +12,9 @@ use crate::source::server::remote::{Listed, gap};
 /// A setting of Gmail's cuts each folder off at one of these, and EXISTS with it.
 const GMAIL_CUTS: [u64; 4] = [1000, 2000, 5000, 10_000];
 
+/// Those that become fields.
+const KEPT_FLAGS: [&str; 4] = [r"\Seen", r"\Flagged", r"\Answered", r"\Draft"];
+
 /// What a server says on opening a folder.
 #[derive(Default)]
 pub struct Examined {
@@ -44,7 +47,7 @@ pub fn examine(session: &mut Session, name: &[u8], since: Option<(u32, u64)>) ->
     Ok(Examined { validity, exists, ..examined })
 }
 
-pub fn list(session: &mut Session, folder: &Selectable, known: Snapshot) -> Result<Listed, Fault> {
+pub fn list(session: &mut Session, folder: &Selectable, known: Snapshot, follows_flags: bool) -> Result<Listed, Fault> {
     let can_resume = session.has_qresync && folder.labels.is_none();
     let since = known.state.as_deref().filter(|_| can_resume).and_then(|state| {
         let (validity, modseq) = state.split_once(' ')?;
@@ -58,7 +61,7 @@ pub fn list(session: &mut Session, folder: &Selectable, known: Snapshot) -> Resu
     if !examined.vanished.is_empty() {
         items.retain(|key, _| uid_of(key).is_some_and(|uid| !contains(&examined.vanished, uid)));
     }
-    examined.changed.retain(|uid| !items.contains_key(&key_of(*uid)));
+    examined.changed.retain(|uid| follows_flags || !items.contains_key(&key_of(*uid)));
 
     let add = |reply| {
         let Reply::Data(tokens) = reply else { return };
@@ -67,6 +70,10 @@ pub fn list(session: &mut Session, folder: &Selectable, known: Snapshot) -> Resu
         // A server may report another client's change of flags in between.
         let entry = items.entry(key_of(uid)).or_insert(Entry { version: examined.validity.into(), ..Entry::default() });
         entry.size = attributes.get("RFC822.SIZE").and_then(|size| size.number::<u32>()).map_or(entry.size, u64::from);
+        if let Some(flags) = attributes.get("FLAGS").filter(|_| follows_flags) {
+            let bits = KEPT_FLAGS.iter().fold(0, |bits, flag| bits << 1 | u64::from(flags.has(flag)));
+            entry.version = bits << 32 | u64::from(examined.validity);
+        }
         if let Some((known, labels)) = folder.labels.as_ref().zip(attributes.get("X-GM-LABELS")) {
             entry.labels = known.paths(labels);
         }
@@ -87,6 +94,11 @@ pub fn list(session: &mut Session, folder: &Selectable, known: Snapshot) -> Resu
 
 fn key_of(uid: u32) -> String {
     format!("UID {uid}")
+}
+
+/// The rest of a place's version is its flags, if those are followed.
+pub fn validity_of(version: u64) -> u64 {
+    version & u64::from(u32::MAX)
 }
 
 pub fn uid_of(key: &str) -> Option<u32> {

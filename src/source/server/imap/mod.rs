@@ -74,7 +74,10 @@ impl Connector for Imap {
         pools.insert(mailbox.to_owned(), Arc::downgrade(&pool));
         drop(pools);
         let (door, name, limits) = (self.door.clone(), mailbox.to_owned(), options.settings.limits);
-        remote::open(Account { door, name, pool, patience: dialer.patience(), limits }, options)
+        remote::open(
+            Account { door, name, pool, patience: dialer.patience(), limits, follows_flags: options.follows_flags },
+            options,
+        )
     }
 
     fn probe(&self) -> Vec<Check> {
@@ -141,6 +144,7 @@ struct Account {
     pool: Arc<Pool<Session>>,
     patience: Patience,
     limits: Limits,
+    follows_flags: bool,
 }
 
 impl Account {
@@ -178,7 +182,9 @@ impl Remote for Account {
     fn list(&self, folder: &Selectable, known: Snapshot) -> Result<Option<Listed>, Failure> {
         // Another try starts from nothing, since the first may have changed the snapshot halfway.
         let mut known = Some(known);
-        let list = |session: &mut Session, known: Option<_>| listing::list(session, folder, known.unwrap_or_default());
+        let list = |session: &mut Session, known: Option<_>| {
+            listing::list(session, folder, known.unwrap_or_default(), self.follows_flags)
+        };
         self.patience.run(|| self.with_session(|session| list(session, known.take()))).map(Some)
     }
 

@@ -60,9 +60,9 @@ impl Command<'_> {
                 let since = since.map(|(validity, modseq)| format!(" (QRESYNC ({validity} {modseq}))"));
                 with_strings("EXAMINE", &[name], &since.unwrap_or_default())
             }
-            Command::ListItems { with_labels: true } => line("UID FETCH 1:* (UID RFC822.SIZE X-GM-LABELS)"),
+            Command::ListItems { with_labels: true } => line("UID FETCH 1:* (UID FLAGS RFC822.SIZE X-GM-LABELS)"),
             Command::ListItems { with_labels: false } => Command::Sizes { uids: "1:*" }.lines(),
-            Command::Sizes { uids } => line(&format!("UID FETCH {uids} (UID RFC822.SIZE)")),
+            Command::Sizes { uids } => line(&format!("UID FETCH {uids} (UID FLAGS RFC822.SIZE)")),
             Command::Fetch { uids } => line(&format!("UID FETCH {uids} (UID FLAGS INTERNALDATE BODY.PEEK[])")),
         }
     }
