@@ -21,6 +21,8 @@ use crate::store::create_private_directory;
 const MOST_THREADS: usize = 8;
 /// Merging costs about as much as indexing again, and a search hardly notices this many segments.
 const SEGMENTS_BEFORE_MERGE: usize = 24;
+/// Erasing one record rewrites its whole segment, so segments with more records than this grow no further.
+const LARGEST_TO_MERGE: usize = 16_000;
 
 /// Only the holder of the engine's turn has one. Dropping it discards what was not committed.
 pub struct IndexWriter {
@@ -153,5 +155,6 @@ fn merge_policy() -> Box<LogMergePolicy> {
     let mut policy = LogMergePolicy::default();
     policy.set_min_num_segments(SEGMENTS_BEFORE_MERGE);
     policy.set_min_layer_size(1000);
+    policy.set_max_docs_before_merge(LARGEST_TO_MERGE);
     Box::new(policy)
 }
