@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -85,8 +86,8 @@ class Bench:
         return timed(self.mu("index"))
 
 
-def text(bench: Bench, mail: Mail) -> None:
-    """Leaves the Maildir's archive and mu's index behind, for the parts that follow."""
+def text(bench: Bench, mail: Mail) -> list[Sample]:
+    """Returns the Maildir's imports, and leaves its archive and mu's index behind for the parts that follow."""
     one_core = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
     runs = alternate(
         bench.rounds,
@@ -104,6 +105,24 @@ def text(bench: Bench, mail: Mail) -> None:
         compare(f"Import {mail.messages:,} `text`, {layout}", runs[layout], "`mu index`", runs["mu"], notes)
     compare("The same Maildir again", runs["again"], "`mu index`", runs["mu again"])
     compare(f"Import on {len(os.sched_getaffinity(0))} cores", runs["Maildir"], "one core", runs["one core"])
+    return runs["Maildir"]
+
+
+def retrieval(bench: Bench, imports: list[Sample]) -> None:
+    """Work on a whole archive, beside the time that importing it took."""
+
+    def export(form: str) -> Sample:
+        return timed(bench.mailkeep("export", "*", "--format", form, "--out", bench.fresh("exported")))
+
+    def tag() -> Sample:
+        sample = timed(bench.mailkeep("tag", "add", "all", "*"))
+        output(bench.mailkeep("tag", "undo"))
+        return sample
+
+    work: dict[str, Callable[[], Sample]] = {"Tag every record": tag}
+    work |= {f"Export as `{form}`": partial(export, form) for form in ("mbox", "eml", "csv", "dat", "xml", "html")}
+    for name, samples in alternate(bench.rounds, work).items():
+        compare(name, samples, "its import", imports, peak(samples))
 
 
 def search(bench: Bench, mail: Mail) -> None:
@@ -192,7 +211,7 @@ def gdpr(bench: Bench, mail: Mail) -> None:
 
 
 def main() -> None:
-    parts = ["text", "search", "office", "pst", "nsf", "gdpr"]
+    parts = ["text", "retrieval", "search", "office", "pst", "nsf", "gdpr"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; default: all")
     parser.add_argument("--messages", type=int, default=50_000, help="for the text profile")
@@ -213,8 +232,10 @@ def main() -> None:
     bench = Bench((args.binary or RELEASE / "mailkeep").resolve(), args.work.resolve(), args.seed, args.rounds)
 
     heading()
-    if chosen & {"text", "search"}:
-        text(bench, bench.mail("text", args.messages))
+    if chosen & {"text", "retrieval", "search"}:
+        imports = text(bench, bench.mail("text", args.messages))
+        if "retrieval" in chosen:
+            retrieval(bench, imports)
     if "search" in chosen:
         search(bench, bench.mail("text", args.messages))
     if "office" in chosen:
