@@ -2,6 +2,7 @@
 
 mod access;
 mod audit;
+mod backup;
 mod demo;
 mod erase;
 mod export;
@@ -11,6 +12,7 @@ mod import;
 mod jobs;
 mod mailbox;
 mod manual;
+mod metrics;
 mod output;
 mod policy;
 mod records;
@@ -19,6 +21,7 @@ mod review;
 mod running;
 mod server;
 mod status;
+mod verify;
 
 use std::io;
 use std::path::PathBuf;
@@ -97,6 +100,8 @@ enum Command {
     Hold(hold::HoldCommand),
     Erase(erase::EraseArgs),
     Audit(audit::AuditArgs),
+    Verify(verify::VerifyArgs),
+    Backup(backup::BackupArgs),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -178,6 +183,8 @@ impl Cli {
             Command::Hold(args) => args.run(&open()?, out),
             Command::Erase(args) => args.run(&open()?, out),
             Command::Audit(args) => args.run(&open()?, out),
+            Command::Verify(args) => args.run(open(), out),
+            Command::Backup(args) => args.run(&open()?, out),
             Command::Completions(args) => args.run(out),
             Command::Man(args) => args.run(out),
         }?;

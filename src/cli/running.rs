@@ -109,7 +109,10 @@ fn draw(bar: &ProgressBar, activity: &Activity, elapsed: Duration) {
     bar.set_prefix(ScreenText::line(name).to_string());
     bar.set_length((done + left).max(1));
     bar.set_position(done);
-    bar.set_message(format!("{} of {}, {state}", thousands(items), thousands(items + items_left)));
+    bar.set_message(match phase {
+        Phase::Verifying | Phase::Copying => format!("{}, {state}", byte_size(bytes)),
+        _ => format!("{} of {}, {state}", thousands(items), thousands(items + items_left)),
+    });
 }
 
 /// Prints how the mailboxes ended.
@@ -122,5 +125,7 @@ pub fn verdicts(mailboxes: &[Mailbox], out: &mut Output) -> Result<Outcome> {
 }
 
 fn is_troubled(mailbox: &Mailbox) -> bool {
-    mailbox.run_state != RunState::FinalDoneComplete || mailbox.unwaived > 0
+    mailbox.run_state != RunState::FinalDoneComplete
+        || mailbox.unwaived + mailbox.damaged > 0
+        || mailbox.catalog_damaged
 }

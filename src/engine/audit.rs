@@ -47,6 +47,6 @@ impl Archive {
     }
 
     fn can_be_written(&self) -> bool {
-        rustix::fs::access(&self.directory, rustix::fs::Access::WRITE_OK).is_ok()
+        crate::store::is_writable(&self.directory)
     }
 }

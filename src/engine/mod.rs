@@ -2,9 +2,11 @@
 
 mod access;
 mod audit;
+mod backup;
 pub mod demo;
 mod erasure;
 mod gdpr;
+mod health;
 mod holds;
 mod import;
 mod mailboxes;
@@ -18,6 +20,7 @@ mod search;
 mod servers;
 mod sources;
 mod triage;
+mod verify;
 mod watching;
 mod wildcard;
 
@@ -27,8 +30,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 pub use access::{AccessAnswer, MailboxAnswer, Relation};
+pub use backup::Backup;
 pub use erasure::{Deletion, Erasure, HeldItem};
 pub use gdpr::{GdprDetail, JobStatus, Schedules};
+pub use health::{Alert, Health, Thresholds, Trouble};
 pub use holds::Holding;
 pub use import::Import;
 pub use progress::{Activity, Phase, Progress, Status};
@@ -37,6 +42,7 @@ pub use run::{Reprocess, Reprocessed, Run};
 pub use search::Coverage;
 pub use servers::FromServer;
 pub use triage::{VerdictChange, WaiverEffect};
+pub use verify::{Findings, Verify};
 pub use watching::{Anchor, JobSelection, JobWindow};
 
 use crate::config::Config;
@@ -63,7 +69,7 @@ impl Archive {
         let archive = Archive {
             directory: std::path::absolute(directory).context("the archive's path is empty")?,
             config: Config::load(directory)?,
-            is_read_only,
+            is_read_only: is_read_only || Catalog::exists(directory) && !crate::store::is_writable(directory),
             confinement: None,
             catalog: OnceCell::new(),
             blank: OnceCell::new(),
@@ -131,7 +137,7 @@ impl Archive {
 
     /// Only for the changes that a named reviewer may make too.
     fn writable_for_review(&self) -> Result<&Catalog> {
-        ensure!(!self.is_read_only, "the archive is open with --read-only, so nothing can be changed");
+        ensure!(!self.is_read_only, "the archive is read-only or open with --read-only, so nothing can be changed");
         get_or_try(&self.catalog, || Catalog::create(&self.directory))
     }
 

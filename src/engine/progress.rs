@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Archive, JobStatus};
 use crate::model::{Counts, RunState, Time};
-use crate::store::{create_private_directory, open_private_file};
+use crate::store::{bare_cause, create_private_directory, log, open_private_file};
 
 const HEARTBEAT: Duration = Duration::from_millis(200);
 
@@ -32,6 +32,8 @@ pub enum Phase {
     Reprocessing,
     Sweeping,
     Exporting,
+    Verifying,
+    Copying,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +50,7 @@ pub struct Activity {
     /// What is known to remain of the current mailbox.
     pub items_left: u64,
     pub bytes_left: u64,
+    pub progressed_at: Option<Time>,
     /// The place that each worker is on; empty while it has none.
     pub workers: Vec<String>,
 }
@@ -58,11 +61,14 @@ pub struct Progress(Arc<Mutex<Activity>>);
 
 impl Progress {
     pub fn now(&self) -> Activity {
-        self.update(|activity| activity.clone())
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    /// Any update is a sign of progress.
     pub(crate) fn update<T>(&self, change: impl FnOnce(&mut Activity) -> T) -> T {
-        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        let mut activity = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        activity.progressed_at = Some(Time::now());
+        change(&mut activity)
     }
 
     /// Returns the phase before.
@@ -92,6 +98,12 @@ impl Progress {
             let _ended = ended;
             work()
         });
+        let Activity { phase, items, bytes, .. } = self.now();
+        match &outcome {
+            Ok(_) if phase == Phase::Waiting && items == 0 => {}
+            Ok(_) => log(archive, format_args!("ended items={items} bytes={bytes}")),
+            Err(error) => log(archive, format_args!("failed while {phase}, items={items}: {}", bare_cause(error))),
+        }
         for entry in fs::read_dir(&directory).into_iter().flatten().flatten().map(|entry| entry.path()) {
             if entry.file_stem() == path.file_stem() || !is_alive(&entry) {
                 let _ = fs::remove_file(entry);

@@ -6,13 +6,15 @@
 pub mod blobs;
 pub mod catalog;
 pub mod index;
+mod log;
 mod turn;
 
-use std::fs::{DirBuilder, File, OpenOptions};
-use std::io;
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Read};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
+pub use log::{bare_cause, log};
 pub use turn::Turn;
 
 /// Creates a directory, and those above it, for its owner alone.
@@ -20,12 +22,27 @@ pub fn create_private_directory(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
+pub fn is_writable(directory: &Path) -> bool {
+    rustix::fs::access(directory, rustix::fs::Access::WRITE_OK).is_ok()
+}
+
 /// Opens a file for writing, creating it for its owner alone.
 pub fn open_private_file(path: &Path) -> io::Result<File> {
     OpenOptions::new().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)
 }
 
+/// After a power cut the file is the old one or the new one. Returns its length.
+pub fn replace_file(path: &Path, mut content: impl Read) -> io::Result<u64> {
+    let next = path.with_added_extension("next");
+    let mut file = open_private_file(&next)?;
+    file.set_len(0)?;
+    let length = io::copy(&mut content, &mut file)?;
+    file.sync_data()?;
+    fs::rename(next, path)?;
+    path.parent().map_or(Ok(()), sync_directory).map(|()| length)
+}
+
 /// Makes a directory's new and removed entries survive a power cut.
-fn sync_directory(path: &Path) -> io::Result<()> {
+pub fn sync_directory(path: &Path) -> io::Result<()> {
     File::open(path)?.sync_all()
 }

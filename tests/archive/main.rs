@@ -19,7 +19,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use support::{Scratch, message};
+use support::{Scratch, message, noise};
 
 /// Source, excluded, TODO, DONE and ERROR.
 fn counts(mailbox: &Value) -> [u64; 5] {
@@ -74,10 +74,4 @@ fn files(directory: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 
 fn pack_bytes(scratch: &Scratch) -> usize {
     files(&scratch.archive().join("packs")).values().map(Vec::len).sum()
-}
-
-/// Bytes that do not compress.
-fn noise(seed: u64, length: usize) -> Vec<u8> {
-    let mut random = fastrand::Rng::with_seed(seed);
-    std::iter::repeat_with(|| random.u8(..)).take(length).collect()
 }

@@ -63,7 +63,8 @@ fn a_newer_format_is_refused() {
     scratch.import("a.eml", message("one", "Hello."));
     rusqlite::Connection::open(scratch.archive().join("catalog.sqlite"))
         .unwrap()
-        .pragma_update(None, "user_version", 99)
+        // A newer mailkeep would seal the page; this takes the old seal off.
+        .execute_batch("PRAGMA user_version = 99; VACUUM")
         .unwrap();
     let error = scratch.run(&["mailbox", "list"]).exits(1).stderr;
     assert!(error.contains("format 99") && error.contains("newer mailkeep"), "{error}");

@@ -52,12 +52,12 @@ fn last_began(site: &Site<Disk>, days_ago: i64, is_queued: bool) {
 fn missed_times_show_in_the_status_and_are_made_up_once() {
     let mut site = Site::indexed(Disk::start);
     let missed =
-        |site: &Site<Disk>| site.ok(&["status", "--json"]).json_lines()[0]["gdprJobs"][0]["missed"].is_string();
+        |site: &Site<Disk>| site.run(&["status", "--json"]).json_lines()[0]["gdprJobs"][0]["missed"].is_string();
     assert!(!missed(&site));
     last_began(&site, 30, false);
     site.live.delete("ada", "Old", "delta");
     site.ok(&["run"]);
-    assert!(missed(&site) && site.ok(&["status"]).text().contains("missed"));
+    assert!(missed(&site) && site.run(&["status"]).exits(3).text().contains("missed-schedule"));
 
     let _watchers = [Watcher::start(&site), Watcher::start(&site)];
     wait_until("it is made up", || ended_runs(&site).len() > 1);

@@ -37,6 +37,20 @@ pub fn mbox(messages: &[impl AsRef<str>]) -> String {
     messages.iter().map(|message| format!("{SEPARATOR}{}\n", message.as_ref())).collect()
 }
 
+/// Bytes that do not compress.
+pub fn noise(seed: u64, length: usize) -> Vec<u8> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    std::iter::repeat_with(|| random.u8(..)).take(length).collect()
+}
+
+/// Under `fuzz/run`, the tests' fixtures become the fuzzers' first inputs.
+pub fn keep_as_seed(target: &str, bytes: &[u8]) {
+    let Some(corpus) = std::env::var_os("MAILKEEP_FUZZ_SEEDS").filter(|_| bytes.len() < 1 << 20) else { return };
+    let directory = Path::new(&corpus).join(target);
+    fs::create_dir_all(&directory).unwrap();
+    fs::write(directory.join(mailkeep::model::Digest::of(bytes).to_string()), bytes).unwrap();
+}
+
 /// The directory of public test files beside the checkout. Tests that use it are `#[ignore]`d.
 pub fn shared() -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
@@ -48,6 +62,13 @@ pub struct Outcome {
     pub code: i32,
     pub stdout: Vec<u8>,
     pub stderr: String,
+}
+
+impl From<std::process::Output> for Outcome {
+    fn from(output: std::process::Output) -> Outcome {
+        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+        Outcome { code: output.status.code().unwrap_or(-1), stdout: output.stdout, stderr }
+    }
 }
 
 impl Outcome {
@@ -90,6 +111,7 @@ impl Scratch {
     pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
+        keep_as_seed(mailkeep::formats::Format::detect(content.as_ref()).into(), content.as_ref());
         fs::write(&path, content).unwrap();
         path
     }
@@ -103,9 +125,7 @@ impl Scratch {
     }
 
     pub fn run(&self, args: &[&str]) -> Outcome {
-        let output = self.command(args).output().unwrap();
-        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-        Outcome { code: output.status.code().unwrap_or(-1), stdout: output.stdout, stderr }
+        self.command(args).output().unwrap().into()
     }
 
     /// Runs a command that must succeed.

@@ -1,5 +1,6 @@
 //! The completeness report: the evidence for a verdict. Every one that was written is kept.
 
+mod certificate;
 mod erased;
 mod html;
 mod sections;
@@ -8,7 +9,6 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest as _, Sha256};
 
 pub(super) use erased::forget_places;
 pub use sections::Section;
@@ -138,9 +138,27 @@ pub(super) fn amend(write: &Write, id: i64) -> Result<()> {
     let Some(mailbox) = write.mailbox(id)?.filter(|own| own.run_state != RunState::FinalProcessing) else {
         return Ok(());
     };
-    let last = stored(write, id, write.report_count(id)?)?;
+    let mut last = stored(write, id, write.report_count(id)?)?;
     let (errors, erased) = (errors_of(write, &mailbox)?, write.erased_count(id)?);
+    // An erased item leaves the manifest.
+    if erased != last.erased {
+        let folders = write.folders(Some(id))?;
+        for (stated, source) in last.sources.iter_mut().zip(write.sources(id)?) {
+            stated.manifest_sha256 = summarise(write, &source, &folders)?.manifest_sha256;
+        }
+    }
     Report { verdict: mailbox.verdict(), written_at: Time::now(), errors, erased, mailbox, ..last }.store(write, id)
+}
+
+/// Writes a new report for each mailbox whose last one does not state its damage as it is now.
+pub(super) fn amend_for_damage(write: &Write) -> Result<()> {
+    for mailbox in write.mailboxes()?.into_iter().filter(|own| own.run_state != RunState::FinalProcessing) {
+        let stated = stored(write, mailbox.id, write.report_count(mailbox.id)?)?.mailbox;
+        if (stated.damaged, stated.catalog_damaged) != (mailbox.damaged, mailbox.catalog_damaged) {
+            amend(write, mailbox.id)?;
+        }
+    }
+    Ok(())
 }
 
 fn stored(catalog: &Catalog, mailbox: i64, number: u64) -> Result<Report> {
@@ -157,15 +175,7 @@ fn errors_of(catalog: &Catalog, mailbox: &Mailbox) -> Result<Vec<JobDetail>> {
 }
 
 fn summarise(catalog: &Catalog, source: &SourceRow, folders: &[FolderRow]) -> Result<SourceSummary> {
-    let mut folders: Vec<_> = folders.iter().filter(|folder| folder.source == source.id && !folder.is_label).collect();
-    folders.sort_by_key(|folder| &folder.key);
-    let mut manifest = Sha256::new();
-    for folder in folders {
-        catalog.each_archived_place(folder.id, |key, digest| {
-            manifest.update(format!("{digest}  {}\n", describe_place("", &folder.key, key)));
-        })?;
-    }
-    let manifest_sha256 = hex::encode(manifest.finalize());
+    let manifest_sha256 = certificate::write_manifest(catalog, source.id, folders, &mut std::io::sink())?;
     Ok(SourceSummary { location: source.location.to_string(), sha256: None, manifest_sha256 })
 }
 

@@ -77,6 +77,7 @@ impl Report {
             ("Orphans", counted(mailbox.orphans, "item", "recovered, though no folder lists them")),
             ("Gone", counted(self.items_gone, "item", "archived, and no longer in the source")),
             ("Erased", counted(self.erased, "item", "archived and then erased; counted as DONE")),
+            ("Damaged", counted(mailbox.damaged, "item", "archived, and no longer readable; see `mailkeep verify`")),
             ("Size", Some(byte_size(mailbox.bytes))),
             ("Threshold", Some(format!("{}% of the selected items may be ERROR", self.completeness_threshold))),
             ("Started", Some(mailbox.started_at.in_zone(zone))),

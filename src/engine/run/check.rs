@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::thread;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
@@ -24,6 +25,9 @@ use crate::store::catalog::{Action, Gap, Location, Mailbox, Write};
 pub(super) const PASSES: u32 = 2;
 /// Mail keeps arriving on a server, and each further pass is short.
 const PASSES_WHILE_MAIL_ARRIVES: u32 = 6;
+
+/// A commit of the index costs far more than a small mailbox, so those that end this soon after one share the next.
+const SHARED_COMMIT: Duration = Duration::from_secs(2);
 
 /// A source as it is after the archiving.
 struct Census {
@@ -78,7 +82,9 @@ impl Engine<'_> {
                 let sources = rows.iter().zip(&openers);
                 let censuses = scope
                     .spawn(|| sources.map(|(row, open)| Census::take(&row.location, open, run)).collect::<Vec<_>>());
-                self.commit_index()?;
+                if !self.session.as_ref().is_some_and(|session| session.index.has_committed_within(SHARED_COMMIT)) {
+                    self.commit_index()?;
+                }
                 censuses.join().map_err(|_| anyhow::anyhow!("counting the source failed"))
             })?;
             let is_settled = self.catalog.write(|write| {
@@ -103,6 +109,8 @@ impl Engine<'_> {
             if is_settled {
                 break;
             }
+            // The next pass asks the index what the holds cover.
+            self.commit_index()?;
         }
         Ok(())
     }

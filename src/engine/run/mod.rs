@@ -24,7 +24,7 @@ use anyhow::Result;
 
 pub(super) use mirror::Seen;
 pub use reprocess::{Reprocess, Reprocessed};
-pub(super) use session::Session;
+pub(super) use session::{ENGINE_LOCK, Session};
 
 use super::mailboxes::first_fitting;
 use super::{Archive, Phase, Progress, Schedules};
@@ -49,6 +49,16 @@ pub struct Run {
 impl Run {
     pub fn workers(&self, archive: &Archive) -> usize {
         self.workers.unwrap_or(archive.config.workers)
+    }
+
+    /// Notes progress, for work that ends with an error when it is stopped.
+    pub(super) fn advance(&self, bytes: u64) -> Result<()> {
+        anyhow::ensure!(!self.is_stopped(), "the run was stopped");
+        self.progress.update(|activity| {
+            activity.bytes = activity.bytes.saturating_add(bytes);
+            activity.bytes_left = activity.bytes_left.saturating_sub(bytes);
+        });
+        Ok(())
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -201,6 +211,8 @@ impl Engine<'_> {
     }
 
     fn begin(&self, phase: Phase, mailbox: Option<&Mailbox>) {
+        let number = mailbox.map(|own| format!(" mailbox={}", own.id)).unwrap_or_default();
+        crate::store::log(&self.archive.directory, format_args!("{phase}{number}"));
         self.run.progress.update(|activity| {
             (activity.phase, activity.mailbox) = (phase, mailbox.map(|own| own.name.clone()));
             (activity.items_left, activity.bytes_left) = (0, 0);

@@ -194,9 +194,12 @@ impl Pass<'_, '_> {
         let is_changed = |own: &mut Job| {
             (own.place.version, own.is_orphan, &own.labels) != (job.place.version, is_orphan, &job.labels)
         };
-        known.take_if(is_changed).map(|old| write.retire_job(old.id)).transpose()?;
+        // A damaged item is fetched again, as if its place had changed.
+        let suspect = known.as_ref().filter(|_| self.mailbox.damaged > 0);
+        let is_damaged = suspect.map_or(Ok(false), |own| write.is_job_damaged(own.id))?;
+        known.take_if(|own| is_damaged || is_changed(own)).map(|old| write.retire_job(old.id)).transpose()?;
         match (self.opened.following, known) {
-            (Some(following), None) if walked.row.is_walked => {
+            (Some(following), None) if walked.row.is_walked && !is_damaged => {
                 let revived = write.revive_job(&job)?;
                 job = following.queue(write, at.folder, job, revived)?;
             }

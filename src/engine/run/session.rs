@@ -9,9 +9,9 @@ use crate::engine::{Archive, Phase};
 use crate::store::Turn;
 use crate::store::blobs::PackWriter;
 use crate::store::catalog::Catalog;
-use crate::store::index::IndexWriter;
+use crate::store::index::{self, IndexWriter};
 
-const LOCK: &str = "engine";
+pub const ENGINE_LOCK: &str = "engine";
 /// Handing over costs a commit of the index, so two runs do not swap more often than this.
 const SHORTEST_TURN: Duration = Duration::from_secs(2);
 
@@ -37,15 +37,23 @@ impl Session {
     /// Waits for the turn; `None` if the run was stopped first.
     pub fn open(archive: &Archive, run: &Run) -> Result<Option<Session>> {
         let phase = run.progress.enter(Phase::Waiting);
-        let Some(turn) = Turn::take(&archive.directory, LOCK, &run.stop)? else { return Ok(None) };
+        let Some(turn) = Turn::take(&archive.directory, ENGINE_LOCK, &run.stop)? else { return Ok(None) };
         run.progress.enter(Phase::Indexing);
         let session = Session::with_turn(archive, turn, run)?;
         run.progress.enter(phase);
         Ok(session)
     }
 
+    /// As `open`, with an index that is built from nothing.
+    pub fn open_anew(archive: &Archive, run: &Run) -> Result<Option<Session>> {
+        let Some(turn) = Turn::take(&archive.directory, ENGINE_LOCK, &run.stop)? else { return Ok(None) };
+        run.progress.enter(Phase::Indexing);
+        index::discard(&archive.directory)?;
+        Session::with_turn(archive, turn, run)
+    }
+
     pub fn open_if_free(archive: &Archive) -> Result<Option<Session>> {
-        let turn = Turn::take_if_free(&archive.directory, LOCK)?;
+        let turn = Turn::take_if_free(&archive.directory, ENGINE_LOCK)?;
         turn.map_or(Ok(None), |turn| Session::with_turn(archive, turn, &Run::default()))
     }
 
@@ -53,7 +61,7 @@ impl Session {
     fn with_turn(archive: &Archive, turn: Turn, run: &Run) -> Result<Option<Session>> {
         let catalog = archive.writable()?;
         let mut index = IndexWriter::open(catalog, run.workers(archive))?;
-        if !index.catch_up(catalog, || !run.is_stopped())? {
+        if !index.catch_up(catalog, || run.advance(0).is_ok())? {
             return index.finish(catalog).map(|()| None);
         }
         Ok(Some(Session { packs: PackWriter::open(catalog)?, index, turn: EngineTurn { turn, since: Instant::now() } }))
@@ -61,6 +69,10 @@ impl Session {
 
     pub fn should_yield(&self) -> bool {
         self.turn.should_yield()
+    }
+
+    pub fn packs(&self) -> &PackWriter {
+        &self.packs
     }
 
     pub fn commit_index(&mut self, catalog: &Catalog) -> Result<()> {

@@ -1,14 +1,12 @@
 //! Rewriting packs, so that bytes which no record needs are really gone.
 
-use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs::File;
 
 use anyhow::{Context, Result};
 
 use super::pack::{pack_path, read_block};
-use super::{BlockAddress, PackWriter, Packer};
+use super::{BlockAddress, PackWriter, Packer, remove_other_packs};
 use crate::store::catalog::Catalog;
-use crate::store::sync_directory;
 
 /// Safe to interrupt: a pack's file goes only after the catalog points at the new copies.
 /// A pack that cannot be rewritten does not keep the others from it.
@@ -58,13 +56,5 @@ fn copy_blocks(catalog: &Catalog, packs: &PackWriter, pack: u32) -> Result<Vec<(
 /// Also those of an earlier compaction that was stopped between its commit and the removal.
 fn remove_forgotten_packs(catalog: &Catalog, packs: &PackWriter) -> Result<()> {
     let known = catalog.packs()?.into_iter().map(|(pack, _)| pack).chain(packs.unsynced());
-    let known: HashSet<_> = known.map(|pack| pack_path(catalog.archive(), pack)).collect();
-    let directory = catalog.archive().join("packs");
-    for entry in fs::read_dir(&directory)? {
-        let path = entry?.path();
-        if path.extension().is_some_and(|ending| ending == "pack") && !known.contains(&path) {
-            fs::remove_file(path)?;
-        }
-    }
-    Ok(sync_directory(&directory)?)
+    Ok(remove_other_packs(catalog.archive(), known)?)
 }

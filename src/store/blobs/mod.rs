@@ -1,17 +1,21 @@
 //! Content, addressed by SHA-256, in append-only pack files. `docs/format.md` has the layout.
 
 mod compact;
+mod copying;
 mod pack;
 mod packer;
 mod reader;
 mod recipe;
+mod rehash;
 
 use std::ops::Range;
 
 pub use compact::compact;
-pub use pack::PackWriter;
+pub use copying::{copy_pack, remove_other_packs};
+pub use pack::{PackWriter, has_packs};
 pub use packer::Packer;
 pub use reader::BlobReader;
+pub use rehash::{Rehashed, pack_length, rehash, unreadable};
 
 use crate::model::Digest;
 

@@ -23,6 +23,10 @@ pub fn pack_path(archive: &Path, pack: u32) -> PathBuf {
     archive.join(format!("packs/{pack:08}.pack"))
 }
 
+pub fn has_packs(archive: &Path) -> bool {
+    fs::read_dir(archive.join("packs")).is_ok_and(|mut files| files.next().is_some())
+}
+
 pub struct Header {
     is_compressed: bool,
     pub payload: u64,

@@ -43,14 +43,17 @@ impl BlobReader {
         text.with_context(|| format!("the text of record {} is damaged in the archive", stored.record.id))
     }
 
-    fn read(&mut self, catalog: &Catalog, digest: Digest) -> Result<Vec<u8>> {
-        let mut attempt = || {
-            let bytes = self.assemble(catalog, digest, 0)?;
+    pub fn read(&mut self, catalog: &Catalog, digest: Digest) -> Result<Vec<u8>> {
+        let attempt = |reader: &mut BlobReader| {
+            let bytes = reader.assemble(catalog, digest, 0)?;
             ensure!(Digest::of(&bytes) == digest, "its bytes do not match their hash");
             Ok(bytes)
         };
         // Another process may have rewritten the pack between our two looks, so look once more.
-        attempt().or_else(|_| attempt())
+        attempt(self).or_else(|_| {
+            self.blocks.clear();
+            attempt(self)
+        })
     }
 
     fn assemble(&mut self, catalog: &Catalog, digest: Digest, depth: usize) -> Result<Vec<u8>> {
@@ -60,7 +63,18 @@ impl BlobReader {
         if blob.parts.is_empty() {
             return Ok(entry);
         }
-        recipe::expand(&entry, &blob.parts, |part| self.assemble(catalog, part, depth + 1))
+        self.follow(catalog, &entry, &blob.parts, depth)
+    }
+
+    /// The bytes that a recipe stands for, not yet checked.
+    pub(super) fn follow(
+        &mut self,
+        catalog: &Catalog,
+        recipe: &[u8],
+        parts: &[Digest],
+        depth: usize,
+    ) -> Result<Vec<u8>> {
+        recipe::expand(recipe, parts, |part| self.assemble(catalog, part, depth + 1))
     }
 
     /// What lies in the block for a blob: its bytes, or its recipe.

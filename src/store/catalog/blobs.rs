@@ -13,10 +13,15 @@ const SELECT: &str = "
 
 fn blob(row: &Row) -> rusqlite::Result<Blob> {
     let (digest, pack, offset, size, start, length, parts): (_, _, _, _, usize, usize, _) = row.try_into()?;
-    Ok(Blob { digest, block: BlockAddress { pack, offset, size }, range: start..start + length, parts: digests(parts) })
+    Ok(Blob {
+        digest,
+        block: BlockAddress { pack, offset, size },
+        range: start..start.saturating_add(length),
+        parts: digests(parts),
+    })
 }
 
-fn digests(joined: Option<Vec<u8>>) -> Vec<Digest> {
+pub(super) fn digests(joined: Option<Vec<u8>>) -> Vec<Digest> {
     joined.unwrap_or_default().as_chunks().0.iter().copied().map(Digest).collect()
 }
 
@@ -29,17 +34,27 @@ pub(super) struct Uses {
 }
 
 impl Catalog {
+    /// A damaged blob does not count, so whoever meets its bytes again stores them anew.
     pub fn has_blob(&self, digest: Digest) -> Result<bool> {
-        self.value("SELECT count(*) FROM blobs WHERE sha256 = ?", [digest])
+        self.value("SELECT count(*) FROM blobs WHERE sha256 = ? AND +sha256 NOT IN damaged_blobs", [digest])
     }
 
     pub fn blob(&self, digest: Digest) -> Result<Option<Blob>> {
         self.one(&format!("{SELECT} WHERE sha256 = ?"), [digest], blob)
     }
 
-    /// A pack's blobs, in the order in which they lie. It reads the rows of all blobs.
-    pub fn blobs_in(&self, pack: u32) -> Result<Vec<Blob>> {
-        self.all(&format!("{SELECT} WHERE pack = ? ORDER BY k.start, b.start"), [pack], blob)
+    /// Visits the blobs of each block that has any, in the order in which the blocks were first written.
+    pub fn each_block(&self, mut visit: impl FnMut(Vec<Blob>) -> Result<()>) -> Result<()> {
+        let mut block: Vec<Blob> = Vec::new();
+        self.each(&format!("{SELECT} ORDER BY b.block"), [], |row| {
+            let next = blob(row)?;
+            if block.last().is_some_and(|last| last.block != next.block) {
+                visit(std::mem::take(&mut block))?;
+            }
+            block.push(next);
+            Ok(())
+        })?;
+        if block.is_empty() { Ok(()) } else { visit(block) }
     }
 
     /// How many deletions may still have their bytes in the packs.
@@ -49,16 +64,23 @@ impl Catalog {
 }
 
 impl Write<'_> {
-    /// Adds a blob. Its pack must be synced before the commit.
+    /// Adds a blob, or heals a damaged one. Its pack must be synced before the commit.
     pub fn put_blob(&self, Blob { digest, block, range, parts }: &Blob) -> Result<()> {
         let block = self.block_id(*block)?;
         let joined = (!parts.is_empty()).then(|| parts.iter().flat_map(|part| part.0).collect::<Vec<_>>());
         let statement = "INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?, ?, 1)";
-        if self.run(statement, (digest, block, range.start, range.len(), joined))? == 0 {
+        let row = (digest, block, range.start, range.len(), &joined);
+        if self.run(statement, row)? > 0 {
+            self.tally_uses([*digest], -1);
+        } else if self.forget_damaged_blob(*digest)? {
+            let query = "SELECT block, start, length, parts FROM blobs WHERE sha256 = ?";
+            self.vacate(self.sql.query_row(query, [digest], |row| row.try_into())?)?;
+            self.run("UPDATE blobs SET block = ?2, start = ?3, length = ?4, parts = ?5 WHERE sha256 = ?1", row)?;
+            self.owe_sweep()?;
+        } else {
             return self.add_hole(block, range.start, range.len());
         }
         *self.uses.borrow_mut().of_blocks.entry(block).or_default() += 1;
-        self.tally_uses([*digest], -1);
         self.tally_uses(parts.iter().copied(), 1);
         Ok(())
     }
@@ -112,13 +134,16 @@ impl Write<'_> {
             self.apply_uses()?;
             let deleted = self.all(statement, [], |row| row.try_into())?;
             if deleted.is_empty() {
-                return Ok(());
+                return self.forget_damage_of_deleted_blobs();
             }
-            for (block, start, length, parts) in deleted {
-                self.add_hole(block, start, length)?;
-                *self.uses.borrow_mut().of_blocks.entry(block).or_default() -= 1;
-                self.tally_uses(digests(parts), -1);
-            }
+            deleted.into_iter().try_for_each(|place| self.vacate(place))?;
         }
+    }
+
+    /// Turns the place that a blob had into a hole, and lets go of its parts.
+    fn vacate(&self, (block, start, length, parts): (i64, usize, usize, Option<Vec<u8>>)) -> Result<()> {
+        *self.uses.borrow_mut().of_blocks.entry(block).or_default() -= 1;
+        self.tally_uses(digests(parts), -1);
+        self.add_hole(block, start, length)
     }
 }

@@ -104,6 +104,7 @@ impl Write<'_> {
             self.run("DELETE FROM filings WHERE item BETWEEN ? AND ?", range)?;
             self.run("DELETE FROM items WHERE id BETWEEN ? AND ?", range)?;
         }
+        self.forget_damage_of_deleted_items()?;
         self.owe_sweep()
     }
 

@@ -263,12 +263,27 @@ CREATE TABLE blobs (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX blobs_unused ON blobs (sha256) WHERE uses = 0;
 
+-- What `verify` could not read, until it is stored anew.
+CREATE TABLE damaged_blobs (
+    sha256 BLOB PRIMARY KEY
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE damaged_items (
+    -- The item's key, which reprocessing keeps.
+    item    INTEGER NOT NULL,
+    sha256  BLOB NOT NULL,
+    mailbox INTEGER NOT NULL REFERENCES mailboxes,
+    PRIMARY KEY (item, sha256)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX damage_by_blob ON damaged_items (sha256);
+CREATE INDEX damage_by_mailbox ON damaged_items (mailbox);
+
 CREATE TABLE counters (
     name  TEXT PRIMARY KEY,
     value INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 -- Record numbers are never used twice, because the index knows records by them.
-INSERT INTO counters VALUES ('last_record', 0), ('sweep_owed', 0), ('last_progress', 0);
+INSERT INTO counters VALUES ('last_record', 0), ('sweep_owed', 0), ('last_progress', 0), ('catalog_damaged', 0);
 
 CREATE TABLE tags (
     id     INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -83,14 +83,11 @@ impl Catalog {
     }
 
     /// Visits the key and the item's digest of each archived place in a folder, in the order of the keys.
-    pub fn each_archived_place(&self, folder: i64, mut visit: impl FnMut(&str, Digest)) -> Result<()> {
+    pub fn each_archived_place(&self, folder: i64, mut visit: impl FnMut(&str, Digest) -> Result<()>) -> Result<()> {
         let query = "
             SELECT key, sha256 FROM jobs j JOIN records r ON r.id = j.item
             WHERE folder = ? AND NOT is_gone ORDER BY key";
-        self.each(query, [folder], |row| {
-            visit(row.get_ref(0)?.as_str()?, row.get(1)?);
-            Ok(())
-        })
+        self.each(query, [folder], |row| visit(row.get_ref(0)?.as_str()?, row.get(1)?))
     }
 
     /// How many of a mailbox's items no source has any more.

@@ -22,6 +22,10 @@ pub struct Mailbox {
     pub counts: Counts,
     /// ERROR jobs, gaps included, that nobody has waived.
     pub unwaived: u64,
+    /// Items that `verify` could not read, or not all of.
+    pub damaged: u64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub catalog_damaged: bool,
     /// Recovered items that no folder lists. They are outside `counts`.
     pub orphans: u64,
     /// The size of the archived items at their source.
@@ -44,6 +48,10 @@ impl Mailbox {
     /// Why the source must not be deleted yet; `None` when it may be.
     pub fn obstacle(&self) -> Option<String> {
         Some(match self.control {
+            _ if self.catalog_damaged => "the archive's catalog is damaged".to_owned(),
+            _ if self.damaged > 0 => {
+                format!("the archive has damage in {}", crate::model::plural(self.damaged, "item"))
+            }
             Control::Cancelled => "its run was cancelled".to_owned(),
             Control::Paused => "its run is paused".to_owned(),
             _ if self.run_state == RunState::FinalProcessing || self.counts.todo > 0 => "work remains".to_owned(),
@@ -78,7 +86,9 @@ pub(super) const SELECT_ANY: &str = "
            (SELECT count(*) - count(waiver) FROM errors WHERE mailbox = m.id),
            total(coalesce(f.source_count, f.excluded + f.todo + f.done + f.error)),
            total(f.excluded), total(f.todo), total(f.done), total(f.error),
-           total(f.orphans), total(f.done_bytes), total(f.todo_bytes)
+           total(f.orphans), total(f.done_bytes), total(f.todo_bytes),
+           (SELECT count(DISTINCT item) FROM damaged_items WHERE mailbox = m.id),
+           (SELECT value FROM counters WHERE name = 'catalog_damaged')
     FROM mailboxes m
     LEFT JOIN policies p ON p.id = m.policy
     LEFT JOIN sources s ON s.mailbox = m.id
@@ -114,6 +124,8 @@ pub(super) fn mailbox(row: &Row) -> rusqlite::Result<Mailbox> {
         orphans: total(20)?,
         bytes: total(21)?,
         todo_bytes: total(22)?,
+        damaged: row.get(23)?,
+        catalog_damaged: row.get(24)?,
     };
     mailbox.safe_to_delete = mailbox.obstacle().is_none();
     Ok(mailbox)

@@ -70,7 +70,9 @@ impl Catalog {
 
     /// An item that was read from just these inputs, and whose place is gone.
     pub fn departed_item_read_from(&self, mailbox: i64, inputs: i64) -> Result<Option<u64>> {
-        let query = "SELECT item FROM jobs WHERE is_gone AND mailbox = ? AND inputs = ? AND item IS NOT NULL";
+        let query = "
+            SELECT item FROM jobs j WHERE is_gone AND mailbox = ? AND inputs = ? AND item IS NOT NULL
+            AND NOT EXISTS (SELECT 1 FROM items i CROSS JOIN damaged_items d ON d.item = i.key WHERE i.id = j.item)";
         self.one(query, [mailbox, inputs], |row| row.get(0))
     }
 

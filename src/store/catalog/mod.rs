@@ -3,6 +3,8 @@
 mod audit;
 mod blobs;
 mod columns;
+mod copying;
+mod damage;
 mod deletion;
 mod errors;
 mod families;
@@ -20,6 +22,8 @@ mod records;
 mod reports;
 mod revisions;
 mod saved_searches;
+mod sealing;
+mod soundness;
 mod stubs;
 mod tags;
 mod unsearched;
@@ -35,9 +39,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use fixedbitset::FixedBitSet;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
 
 pub use audit::{Action, AuditEntry, AuditFilter, ChainCheck, user_name};
+pub use copying::Chore;
+pub use damage::{Damage, DamagedRecord, Lost};
 pub use deletion::{ERASED, InnerStore, erased_key};
 pub use errors::{Gap, JobDetail, JobFilter, Waiver};
 pub use folders::{FolderRow, Location, SourceNotes, SourceRow};
@@ -51,12 +58,15 @@ pub use notes::Note;
 pub use policies::NamedPolicy;
 pub use records::StoredRecord;
 pub use saved_searches::SavedSearch;
+pub use soundness::is_catalog_damage;
 pub use tags::TagChange;
 pub use unsearched::Unsearched;
 
 use self::blobs::Uses;
 use self::folders::Tally;
-use super::{Turn, create_private_directory, open_private_file, sync_directory};
+use self::soundness::LostCatalog;
+use super::blobs::has_packs;
+use super::{Turn, create_private_directory, is_writable, open_private_file, sync_directory};
 use crate::model::{Digest, Time};
 
 /// The archive's format version is the number of these that have been applied.
@@ -72,8 +82,9 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    /// Packs without a catalog are a damaged archive, and must never be taken for room for a new one.
     pub fn exists(archive: &Path) -> bool {
-        archive.join(FILE).exists()
+        archive.join(FILE).exists() || has_packs(archive)
     }
 
     /// The catalog of an archive that nothing was written to yet.
@@ -103,12 +114,19 @@ impl Catalog {
     }
 
     pub fn open(archive: &Path) -> Result<Catalog> {
-        Catalog::connect(archive).with_context(|| format!("cannot open the archive in {}", archive.display()))
+        Catalog::connect(archive, FILE).with_context(|| format!("cannot open the archive in {}", archive.display()))
     }
 
-    fn connect(archive: &Path) -> Result<Catalog> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let sql = Connection::open_with_flags_and_vfs(archive.join(FILE), flags, wiping::name())?;
+    fn connect(archive: &Path, file: &str) -> Result<Catalog> {
+        let path = std::path::absolute(archive.join(file))?;
+        ensure!(path.try_exists()?, LostCatalog("its catalog is missing"));
+        // SQLite makes a log even to read, unless it is told that the file cannot change.
+        let is_immutable = !is_writable(archive) && !archive.join(format!("{file}-wal")).exists();
+        let escaped = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX | OpenFlags::SQLITE_OPEN_URI;
+        let uri = format!("file:{escaped}?immutable={is_immutable}");
+        let sql = Connection::open_with_flags_and_vfs(uri, flags, wiping::name())?;
+        sealing::reserve_room(&sql);
         sql.busy_timeout(Duration::from_secs(60))?;
         sql.set_prepared_statement_cache_capacity(64);
         sql.execute_batch(
@@ -119,6 +137,7 @@ impl Catalog {
         let catalog = Catalog { sql, archive: archive.to_owned() };
         if catalog.format()? < MIGRATIONS.len() {
             let _turn = Turn::take(archive, "catalog", &AtomicBool::new(false))?;
+            ensure!(catalog.format()? > 0 || !has_packs(archive), LostCatalog("its catalog is empty"));
             catalog.sql.pragma_update(None, "journal_mode", "WAL")?;
             for (migration, version) in MIGRATIONS.iter().zip(1..).skip(catalog.format()?) {
                 catalog.sql.execute_batch(&format!(
@@ -132,6 +151,9 @@ impl Catalog {
     fn format(&self) -> Result<usize> {
         let query = "SELECT * FROM pragma_user_version, pragma_application_id, (SELECT count(*) FROM sqlite_schema)";
         let (version, application, tables): (usize, i32, u32) = self.sql.query_row(query, [], |row| row.try_into())?;
+        // The damage may be in the very numbers that are judged next.
+        let is_usual = application == APPLICATION_ID && version == MIGRATIONS.len();
+        ensure!(is_usual || !sealing::was_broken(1), LostCatalog("its catalog's first page is damaged"));
         ensure!(application == APPLICATION_ID || tables == 0, "{FILE} belongs to another program");
         if version > MIGRATIONS.len() {
             bail!(

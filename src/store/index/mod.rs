@@ -1,5 +1,6 @@
 //! The full-text index. It is derived from the catalog and the packs, and holds only what never changes.
 
+mod copying;
 mod document;
 mod hits;
 mod inverter;
@@ -7,6 +8,7 @@ mod matching;
 mod purge;
 mod schema;
 mod sets;
+mod soundness;
 mod subset;
 mod thread;
 mod writer;
@@ -17,9 +19,11 @@ use anyhow::{Context, Result};
 use tantivy::directory::MmapDirectory;
 use tantivy::{Index, SegmentReader};
 
+pub use copying::IndexSnapshot;
 pub use document::{Document, Hold};
 pub use hits::{Hits, Order, SortKey};
 pub use purge::purge;
+pub use soundness::{discard, fault};
 pub use subset::Subset;
 pub use writer::IndexWriter;
 

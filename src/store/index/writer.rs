@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use tantivy::directory::INDEX_WRITER_LOCK;
@@ -12,11 +13,12 @@ use tantivy::{Index, IndexSettings, SegmentMeta, SegmentReader};
 use super::inverter::Inverter;
 use super::purge::numbered;
 use super::schema::SCHEMA;
+use super::soundness::LACKS_TEXT;
 use super::{Document, index_path, open};
 
 use crate::store::blobs::BlobReader;
 use crate::store::catalog::Catalog;
-use crate::store::create_private_directory;
+use crate::store::{create_private_directory, sync_directory};
 
 const MOST_THREADS: usize = 8;
 /// Merging costs about as much as indexing again, and a search hardly notices this many segments.
@@ -30,6 +32,7 @@ pub struct IndexWriter {
     writer: tantivy::IndexWriter<Document>,
     last_added: u64,
     last_committed: u64,
+    committed_at: Option<Instant>,
 }
 
 impl IndexWriter {
@@ -46,7 +49,7 @@ impl IndexWriter {
         let writer = open_writer(&index, catalog.archive(), options.build())?;
         writer.set_merge_policy(merge_policy());
         let inverter = Inverter::new(&index, workers.min(MOST_THREADS));
-        Ok(IndexWriter { inverter, writer, last_added: last, last_committed: last })
+        Ok(IndexWriter { inverter, writer, last_added: last, last_committed: last, committed_at: None })
     }
 
     /// Adds the records that the catalog has beyond the index. Ends early, with `false`, once `go_on` says so.
@@ -62,7 +65,8 @@ impl IndexWriter {
             let mut documents = Vec::new();
             for stored in records {
                 // A record whose text is damaged can still be found by its fields.
-                let text = blobs.text(catalog, &stored).unwrap_or_default();
+                let mark = |_| fs::write(index_path(catalog.archive()).join(LACKS_TEXT), "").map(|()| String::new());
+                let text = blobs.text(catalog, &stored).or_else(mark)?;
                 let (number, item, mailbox) = (stored.number, *stored.family.start(), stored.mailbox);
                 documents.push(Document::new(mailbox, &mut stored.into_draft(text), None).numbered(number, item));
             }
@@ -93,6 +97,10 @@ impl IndexWriter {
         written.and_then(|all| all.into_iter().try_for_each(take)).context("cannot write to the index")
     }
 
+    pub fn has_committed_within(&self, time: Duration) -> bool {
+        self.committed_at.is_some_and(|last| last.elapsed() < time)
+    }
+
     pub fn has_uncommitted(&self) -> bool {
         self.last_added > self.last_committed
     }
@@ -112,7 +120,9 @@ impl IndexWriter {
         let mut commit = self.writer.prepare_commit().context("cannot write to the index")?;
         commit.set_payload(&self.last_added.to_string());
         commit.commit().context("cannot write to the index")?;
-        self.last_committed = self.last_added;
+        // tantivy does not make its last rename durable, and the catalog is about to forget what was dropped.
+        sync_directory(&index_path(catalog.archive())).context("cannot write to the index")?;
+        (self.last_committed, self.committed_at) = (self.last_added, Some(Instant::now()));
         if dropped.is_empty() { Ok(()) } else { catalog.write(|write| write.clear_dropped(&dropped)) }
     }
 
