@@ -47,7 +47,8 @@ fn an_item_is_free_only_when_every_hold_on_it_is_released() {
 
 #[test]
 fn what_was_held_stays_held_when_it_stops_matching() {
-    let changes: [(&str, fn(&Scratch)); 3] = [
+    type Change = fn(&Scratch);
+    let changes: [(&str, Change); 3] = [
         ("folder:Case", |scratch| {
             fs::rename(scratch.path("ada/Case"), scratch.path("ada/Other")).unwrap();
             scratch.ok(&["import", "ada"]);

@@ -129,7 +129,7 @@ fn the_original_is_dxl_with_every_item_and_reads_the_same_when_imported() {
         .item("Custom", 0x000E, 0, vec![1, 2, 3])
         .texts("Twice", &["one", ""])
         .text("Twice", "two");
-    let scratch = imported(&[note.clone()]);
+    let scratch = imported(std::slice::from_ref(&note));
     let record = scratch.only("*");
     let dxl = scratch.show(&record, "--raw").text();
     assert_eq!(dxl.matches("<item ").count(), note.items.len());
