@@ -2,14 +2,13 @@
 
 use std::io;
 use std::ops::ControlFlow;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use encoding_rs::Encoding;
 
 use super::FileTypes;
-use super::isolation::Pool;
+use super::isolation::{Pool, catching};
 use super::stub_problem;
 use crate::config::Stubs;
 use crate::formats::{self, Context, Format, Part, Parts, Reading, container};
@@ -245,8 +244,7 @@ impl Walk<'_> {
         let reading = if format.is_isolated() {
             pool.read(format, &part.bytes, &context, parts)?
         } else {
-            catch_unwind(AssertUnwindSafe(|| formats::read(format, &part.bytes, &context, parts)))
-                .unwrap_or_else(|_| Reading::failed(ProblemCode::Corrupt, format!("the {format} reader failed on it")))
+            catching(format, || formats::read(format, &part.bytes, &context, parts))
         };
         outcome.map(|()| reading)
     }
