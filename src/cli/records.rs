@@ -3,14 +3,13 @@
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
 
 use super::output::Output;
 use super::review::QueryArgs;
 use super::{Outcome, one_of};
 use crate::engine::{Archive, Copies};
-use crate::model::{Field, Record, RecordId, Role, ScreenText};
+use crate::model::{Field, Record, RecordId};
+use crate::render::styled::Line;
 use crate::render::{heading, plain_body};
 use crate::store::catalog::Action;
 use crate::store::index::{Order, SortKey};
@@ -90,7 +89,8 @@ pub fn print_items(
             out.json(&object)?;
         } else {
             let remark = format!("{:<7}  ", remark.to_string());
-            let rest = summary(archive, &stored.record, width.map(|width| width.saturating_sub(remark.width())));
+            let rest =
+                summary(archive, &stored.record, width.map(|width| width.saturating_sub(Line::plain(&remark).width())));
             out.line(remark + &rest)?;
         }
     }
@@ -100,7 +100,7 @@ pub fn print_items(
 /// One line for a hit, cut to a terminal's width.
 fn summary(archive: &Archive, record: &Record, width: Option<usize>) -> String {
     let date = record.fields.time(Field::DocDate).map(|time| time.format("%Y-%m-%d", &archive.config().timezone));
-    let sender = record.fields.parties_in(Role::From).next().map(|party| party.display_name().to_owned());
+    let sender = record.fields.sender().map(|party| party.display_name().to_owned());
     let line = format!(
         "{:<14}  {:<10}  {}  {}  {}",
         record.id,
@@ -114,18 +114,7 @@ fn summary(archive: &Archive, record: &Record, width: Option<usize>) -> String {
 
 /// Cut or padded to this many columns.
 fn fitted(text: &str, columns: usize) -> String {
-    let safe = ScreenText::line(text);
-    let mut fitted = safe.to_string();
-    if fitted.width() > columns {
-        let mut used = 0;
-        let fits = |letter: &&str| {
-            used += letter.width();
-            used < columns
-        };
-        fitted = safe.as_str().graphemes(true).take_while(fits).chain(["…"]).collect();
-    }
-    let padding = " ".repeat(columns.saturating_sub(fitted.width()));
-    fitted + &padding
+    Line::plain(text).cut(columns).padded(columns).text().to_owned()
 }
 
 /// Show one record: its preview, or one of its forms

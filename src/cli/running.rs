@@ -2,18 +2,16 @@
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use crossbeam_channel::RecvTimeoutError;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::Outcome;
 use super::output::Output;
 use crate::config::read_passwords;
-use crate::engine::{Activity, Phase, Run};
+use crate::engine::{Activity, Phase, Run, ticking};
 use crate::model::{RunState, ScreenText, byte_size, thousands};
 use crate::store::catalog::Mailbox;
 
@@ -64,22 +62,21 @@ impl RunOptions {
 }
 
 fn with_progress<T>(run: &Run, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
-    let (ended, has_ended) = crossbeam_channel::bounded::<()>(0);
-    thread::scope(|scope| {
-        if std::io::stderr().is_terminal() {
-            scope.spawn(|| {
-                let (bar, start) = (ProgressBar::no_length(), Instant::now());
-                let style = ProgressStyle::with_template("{prefix} [{wide_bar}] {msg}");
-                bar.set_style(style.map_or_else(|_| ProgressStyle::default_bar(), |own| own.progress_chars("=> ")));
-                while has_ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
-                    draw(&bar, &run.progress.now(), start.elapsed());
-                }
-                bar.finish_and_clear();
-            });
+    if !std::io::stderr().is_terminal() {
+        return work(run);
+    }
+    let (bar, start) = (ProgressBar::no_length(), Instant::now());
+    let style = ProgressStyle::with_template("{prefix} [{wide_bar}] {msg}");
+    bar.set_style(style.map_or_else(|_| ProgressStyle::default_bar(), |own| own.progress_chars("=> ")));
+    // A quick command shows no bar at all.
+    let redraw = || {
+        if start.elapsed() >= REDRAW {
+            draw(&bar, &run.progress.now(), start.elapsed())
         }
-        let _ended = ended;
-        work(run)
-    })
+    };
+    let outcome = ticking(REDRAW, redraw, || work(run));
+    bar.finish_and_clear();
+    outcome
 }
 
 /// `nohup` ignores the hang-up, and means it.

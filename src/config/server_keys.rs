@@ -1,6 +1,7 @@
 //! The one table of a server's keys. It drives checking, `server add` and the workstation's form.
 
 use super::ServerKind::{self, Ews, Files, Graph, Imap};
+use crate::model::nearest;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum KeyType {
@@ -53,8 +54,8 @@ pub const SERVER_KEYS: &[ServerKey] = &[
 impl ServerKey {
     pub fn named(name: &str) -> anyhow::Result<&'static ServerKey> {
         SERVER_KEYS.iter().find(|key| key.name == name).ok_or_else(|| {
-            let nearest = SERVER_KEYS.iter().map(|key| key.name).min_by_key(|own| strsim::levenshtein(own, name));
-            anyhow::anyhow!("a server has no key `{name}`; did you mean `{}`?", nearest.unwrap_or_default())
+            let (nearest, _) = nearest(name, SERVER_KEYS.iter().map(|key| key.name)).unwrap_or_default();
+            anyhow::anyhow!("a server has no key `{name}`; did you mean `{nearest}`?")
         })
     }
 }

@@ -88,7 +88,7 @@ impl Archive {
             }
             write.log(Action::Erase, json!({ "mailbox": name, "reason": "mailbox remove", "items": deleted.len() }))?;
             write.delete_mailbox(id)?;
-            let _ = std::fs::remove_dir_all(self.sync_directory(id));
+            let _ = std::fs::remove_dir_all(self.sync_states(id));
             Ok(())
         })
     }

@@ -36,7 +36,7 @@ pub use gdpr::{GdprDetail, JobStatus, Schedules};
 pub use health::{Alert, Health, Thresholds, Trouble};
 pub use holds::Holding;
 pub use import::Import;
-pub use progress::{Activity, Phase, Progress, Status};
+pub use progress::{Activity, Phase, Progress, Status, ticking};
 pub use review::{Copies, Reviewer, Selection, TagCount, Target, TermCounts, TermReport, ThreadLine};
 pub use run::{Reprocess, Reprocessed, Run};
 pub use search::Coverage;
@@ -46,6 +46,7 @@ pub use verify::{Findings, Verify};
 pub use watching::{Anchor, JobSelection, JobWindow};
 
 use crate::config::Config;
+use crate::model::nearest;
 use crate::store::blobs::BlobReader;
 use crate::store::catalog::{Catalog, Mailbox};
 use crate::store::index::IndexReader;
@@ -150,11 +151,9 @@ impl Archive {
         if let Some(mailbox) = catalog.mailbox_named(name)? {
             return Ok(mailbox);
         }
-        let likeness = |own: &String| strsim::jaro_winkler(&own.to_lowercase(), &name.to_lowercase());
-        let names = catalog.mailboxes()?.into_iter().map(|own| own.name).filter(|own| likeness(own) > 0.8);
-        let hint = match names.max_by(|one, other| likeness(one).total_cmp(&likeness(other))) {
-            Some(nearest) => format!("did you mean `{nearest}`?"),
-            None => "`mailbox list` shows those that it has".to_owned(),
+        let hint = match nearest(name, catalog.mailboxes()?.into_iter().map(|own| own.name)) {
+            Some((nearest, 0.8..)) => format!("did you mean `{nearest}`?"),
+            _ => "`mailbox list` shows those that it has".to_owned(),
         };
         anyhow::bail!("the archive in {} has no mailbox `{name}`; {hint}", self.directory.display())
     }

@@ -86,18 +86,8 @@ impl Progress {
         // The lock shows that the run is alive: it goes with the process, however that ends.
         let alive = open_private_file(&path.with_extension("lock"))?;
         alive.lock()?;
-        let (ended, has_ended) = crossbeam_channel::bounded::<()>(0);
-        let outcome = thread::scope(|scope| {
-            scope.spawn(|| {
-                // A heartbeat that cannot be written is no reason to stop archiving.
-                let _ = self.write(&path);
-                while has_ended.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout) {
-                    let _ = self.write(&path);
-                }
-            });
-            let _ended = ended;
-            work()
-        });
+        // A heartbeat that cannot be written is no reason to stop archiving.
+        let outcome = ticking(HEARTBEAT, || drop(self.write(&path)), work);
         let Activity { phase, items, bytes, .. } = self.now();
         match &outcome {
             Ok(_) if phase == Phase::Waiting && items == 0 => {}
@@ -117,6 +107,21 @@ impl Progress {
         open_private_file(&next)?.write_all(&serde_json::to_vec(&self.now())?)?;
         Ok(fs::rename(next, path.with_extension("json"))?)
     }
+}
+
+/// Does `work`, while another thread calls `tick` at the start and after each `interval`.
+pub fn ticking<T>(interval: Duration, tick: impl Fn() + Send, work: impl FnOnce() -> T) -> T {
+    let (ended, has_ended) = crossbeam_channel::bounded::<()>(0);
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            tick();
+            while has_ended.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
+                tick();
+            }
+        });
+        let _ended = ended;
+        work()
+    })
 }
 
 fn is_alive(path: &Path) -> bool {

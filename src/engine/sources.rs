@@ -37,13 +37,14 @@ impl Archive {
             archive: self.directory.clone(),
             scratch: scratch.to_owned(),
             skip_views: self.config.notes.skip_views.clone(),
-            memory: mailbox.map(|own| self.sync_directory(own.id)),
+            memory: mailbox.map(|own| self.sync_states(own.id)),
             follows_flags: false,
             stop: run.stop.clone(),
         })
     }
 
-    pub(super) fn sync_directory(&self, mailbox: i64) -> PathBuf {
+    /// The directory in which a server's mailbox keeps its sync states.
+    pub(super) fn sync_states(&self, mailbox: i64) -> PathBuf {
         self.directory.join(format!("sync/{mailbox}"))
     }
 

@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use strum::{EnumMessage, VariantArray};
 
 use super::UsageError;
-use crate::model::{Field, FieldType, Time};
+use crate::model::{Field, FieldType, Time, nearest};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr, VariantArray, EnumMessage)]
 #[strum(ascii_case_insensitive)]
@@ -91,10 +91,7 @@ impl Source {
             (field.field_type() == FieldType::Time).then_some(Source::Clock(field))
         };
         name.parse().ok().map(Source::Own).or(Field::named(name).map(Source::Field)).or_else(clock).ok_or_else(|| {
-            let likeness = |own: &&str| strsim::jaro_winkler(&own.to_lowercase(), &name.to_lowercase());
-            let nearest =
-                column_help().map(|(own, _)| own).max_by(|one, other| likeness(one).total_cmp(&likeness(other)));
-            let nearest = nearest.unwrap_or_default();
+            let (nearest, _) = nearest(name, column_help().map(|(own, _)| own)).unwrap_or_default();
             UsageError(format!("there is no field `{name}`; did you mean `{nearest}`? `mailkeep fields` lists them"))
         })
     }

@@ -4,12 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
 use anyhow::Result;
-use unicode_normalization::UnicodeNormalization;
 
 use super::directory::{OWN_FILES, PARTIAL};
 use crate::engine::Archive;
 use crate::formats::Format;
-use crate::model::{Kind, Record, ScreenText};
+use crate::model::{Kind, Record, safe_file_name};
 use crate::store::catalog::ListedItem;
 
 /// In bytes. Together they leave room for the export's own place below the 260 characters that Windows allows.
@@ -19,26 +18,10 @@ const LONGEST_PATH: usize = 140;
 /// File managers and review platforms slow down beyond this.
 const FILES_PER_DIRECTORY: u64 = 1000;
 
-/// `name` as one part of a path, of at most `longest` bytes and one more.
-fn safe(name: &str, longest: usize) -> String {
-    let is_unfit = |letter: char| "<>:\"/\\|?*".contains(letter) || ScreenText::is_unsafe(letter);
-    let name: String = name.trim().nfc().map(|letter| if is_unfit(letter) { '_' } else { letter }).collect();
-    let name =
-        name[..name.floor_char_boundary(longest)].trim_end_matches(|end: char| end == '.' || end.is_whitespace());
-    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-    let is_port = ["COM", "LPT"]
-        .iter()
-        .filter_map(|port| stem.strip_prefix(port))
-        .any(|number| number.chars().count() == 1 && number.starts_with(char::is_numeric));
-    let is_device = is_port || ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&stem.as_str());
-    // A leading dot would hide it, and a leading dash make it an option.
-    if is_device || name.is_empty() || name.starts_with(['.', '-']) { format!("_{name}") } else { name.to_owned() }
-}
-
 /// A file name that people can read, and that `id` keeps distinct.
 pub fn file_name(words: &str, id: &impl Display, extension: &str) -> String {
     let stem = words.strip_suffix(extension).and_then(|rest| rest.strip_suffix('.')).unwrap_or(words);
-    format!("{}_{id}.{extension}", safe(stem, LONGEST_STEM))
+    format!("{}_{id}.{extension}", safe_file_name(stem, LONGEST_STEM))
 }
 
 /// A file keeps its own extension, by which the other side opens it; an item has its format's.
@@ -91,7 +74,7 @@ impl Folders {
 
     /// A folder that would lie too deep goes beside its parent.
     fn claim(&mut self, mut parent: &str, name: &str) -> String {
-        let mut name = safe(name, LONGEST_FOLDER);
+        let mut name = safe_file_name(name, LONGEST_FOLDER);
         // A directory must not have the name of its neighbour's mbox.
         if [".mbox", PARTIAL].iter().any(|ending| folded(&name).ends_with(ending)) {
             name.push('_');

@@ -59,15 +59,13 @@ fn parties(text: &str) -> Option<Vec<Party>> {
 }
 
 fn party(role: Role, address: &str) -> Party {
-    let address = address.trim().trim_matches(['<', '>']).to_owned();
-    let (smtp, alias) = if address.contains('@') { (address, String::new()) } else { (String::new(), address) };
-    Party { role, name: String::new(), smtp, alias }
+    Party::new(role, String::new(), address.trim().trim_matches(['<', '>']).to_owned())
 }
 
 fn add_missing(fields: &mut Fields, listed: Vec<Party>) {
     let keys = |party: &Party| [&party.smtp, &party.alias].map(|own| (party.role == Role::From, own.to_lowercase()));
     let mut known: std::collections::HashSet<_> = fields.parties.iter().flat_map(keys).collect();
-    let has_sender = fields.parties_in(Role::From).next().is_some();
+    let has_sender = fields.sender().is_some();
     for party in listed.into_iter().filter(|party| party.role != Role::From || !has_sender) {
         if keys(&party).into_iter().any(|key| !key.1.is_empty() && known.insert(key)) {
             fields.parties.push(party);

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use crate::config::{StubRule, Stubs};
 use crate::formats::outlook::mapi::keys;
-use crate::formats::{self, Context, Format, outlook};
+use crate::formats::{self, Context, Format, mime, outlook};
 use crate::model::{Field, Fields, Problem, ProblemCode};
 
 /// The problem that marks an item as a stub, if it is one.
@@ -29,7 +29,5 @@ fn header_names(format: Format, bytes: &[u8]) -> Vec<String> {
     let stored =
         (format == Format::Msg).then(|| outlook::parse_msg(bytes).ok()?.properties.ascii(&keys::TRANSPORT_HEADERS));
     let text = stored.as_ref().map_or(bytes, |stored| stored.as_deref().unwrap_or_default().as_bytes());
-    let lines = text.split(|byte| *byte == b'\n').take_while(|line| !line.trim_ascii().is_empty());
-    let names = lines.filter_map(|line| Some(&line[..memchr::memchr(b':', line)?]));
-    names.map(|name| String::from_utf8_lossy(name).into_owned()).collect()
+    mime::header_names(text)
 }

@@ -1,6 +1,8 @@
 //! File formats: bytes in, values out. Nothing here knows about archives or sources.
 
+pub(crate) mod binary;
 pub mod charset;
+mod compound;
 pub mod container;
 pub mod document;
 mod format;
@@ -9,6 +11,7 @@ pub mod mbox;
 pub mod mime;
 pub mod notes;
 pub mod outlook;
+mod packager;
 mod reader;
 pub mod rtf;
 

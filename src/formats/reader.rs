@@ -98,6 +98,21 @@ pub struct Picture {
     pub bytes: Vec<u8>,
 }
 
+impl Picture {
+    /// Only for formats that are nothing but pixels, which SVG is not.
+    pub fn media_type(bytes: &[u8]) -> Option<&'static str> {
+        Some(match bytes {
+            [0x89, b'P', b'N', b'G', ..] => "image/png",
+            [0xFF, 0xD8, 0xFF, ..] => "image/jpeg",
+            [b'G', b'I', b'F', b'8', ..] => "image/gif",
+            [b'B', b'M', ..] => "image/bmp",
+            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
+            [_, _, _, _, b'f', b't', b'y', b'p', b'a', b'v', b'i', b'f', ..] => "image/avif",
+            _ => return None,
+        })
+    }
+}
+
 /// Reads one record in this process, handing its direct children to `parts`.
 pub fn read(format: Format, bytes: &[u8], context: &Context, parts: &mut Parts) -> Reading {
     match format {

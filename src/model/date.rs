@@ -3,12 +3,14 @@
 use std::fmt;
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
+use jiff::civil::DateTime;
+use jiff::tz::{Offset, TimeZone};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Field, Fields, Kind};
 
-const DAY: i64 = 86_400;
+/// In seconds.
+pub const DAY: i64 = 86_400;
 const YEAR_1900: i64 = -2_208_988_800;
 const YEAR_1971: i64 = 31_536_000;
 const YEAR_1980: i64 = 315_532_800;
@@ -35,6 +37,24 @@ impl Time {
         Time::from_unix(seconds).filter(|_| seconds > FILETIME_EPOCH + DAY && seconds < YEAR_4500)
     }
 
+    /// From year, month, day, hour, minute and second on a clock that names no zone, and so is taken as UTC.
+    pub fn from_clock([year, month, day, hour, minute, second]: [i32; 6]) -> Option<Time> {
+        let small = |number: i32| i8::try_from(number).ok();
+        let (year, leap_free) = (year.try_into().ok()?, second.min(59));
+        let clock = DateTime::new(year, small(month)?, small(day)?, small(hour)?, small(minute)?, small(leap_free)?, 0);
+        Offset::UTC.to_timestamp(clock.ok()?).ok().map(Time)
+    }
+
+    /// From ISO 8601. Without an offset, it is taken as UTC.
+    pub fn from_iso(text: &str) -> Option<Time> {
+        let in_utc = || Offset::UTC.to_timestamp(text.parse().ok()?).ok();
+        text.parse::<Timestamp>().ok().or_else(in_utc).map(Time::from)
+    }
+
+    pub fn filetime(self) -> u64 {
+        (self.unix() - FILETIME_EPOCH).max(0) as u64 * 10_000_000
+    }
+
     pub fn unix(self) -> i64 {
         self.0.as_second()
     }
@@ -47,6 +67,16 @@ impl Time {
     /// Formats with `strftime` codes in the given zone.
     pub fn format(self, pattern: &str, zone: &TimeZone) -> String {
         self.0.to_zoned_datetime(zone.clone()).strftime(pattern).to_string()
+    }
+
+    /// `2020-01-06`
+    pub fn day_in(self, zone: &TimeZone) -> String {
+        self.format("%Y-%m-%d", zone)
+    }
+
+    /// `2020-01-06 10:00`
+    pub fn minute_in(self, zone: &TimeZone) -> String {
+        self.format("%Y-%m-%d %H:%M", zone)
     }
 
     /// As people read it: `2020-01-06 10:00:00 UTC`.

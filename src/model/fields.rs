@@ -143,6 +143,10 @@ impl Fields {
         self.parties.iter().filter(move |party| party.role == role)
     }
 
+    pub fn sender(&self) -> Option<&Party> {
+        self.parties_in(Role::From).next()
+    }
+
     /// The values that were set, which leaves out the address fields.
     pub fn stored(&self) -> &[(Field, Value)] {
         &self.values

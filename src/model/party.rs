@@ -40,6 +40,14 @@ pub struct Party {
 }
 
 impl Party {
+    /// An Exchange name may hold an `@` too.
+    pub fn new(role: Role, name: String, address: String) -> Party {
+        let is_exchange = address.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("/o="));
+        let is_internet = address.contains('@') && !is_exchange;
+        let (smtp, alias) = if is_internet { (address, String::new()) } else { (String::new(), address) };
+        Party { role, name, smtp, alias }
+    }
+
     pub fn stored_address(&self) -> &str {
         if self.alias.is_empty() { &self.smtp } else { &self.alias }
     }

@@ -47,16 +47,20 @@ impl ScreenText {
     /// JSON with the same characters escaped, so that it parses to the original text.
     pub fn json(value: &impl serde::Serialize) -> serde_json::Result<ScreenText> {
         let json = serde_json::to_string(value)?;
-        if !json.contains(is_unsafe) {
+        if !json.contains(ScreenText::is_unsafe) {
             return Ok(ScreenText(json));
         }
-        let escape = |letter| if is_unsafe(letter) { format!("\\u{:04x}", letter as u32) } else { letter.into() };
+        let escape =
+            |letter| if ScreenText::is_unsafe(letter) { format!("\\u{:04x}", letter as u32) } else { letter.into() };
         Ok(ScreenText(json.chars().map(escape).collect()))
     }
 
     /// Whether a character controls the terminal or the direction of the text.
+    /// The joiners U+200C and U+200D do neither, and Persian and emoji need them.
     pub fn is_unsafe(letter: char) -> bool {
-        is_unsafe(letter)
+        letter.is_control()
+            || matches!(letter,
+            '\u{AD}' | '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}')
     }
 
     pub fn as_str(&self) -> &str {
@@ -70,17 +74,10 @@ impl fmt::Display for ScreenText {
     }
 }
 
-/// The joiners U+200C and U+200D are safe: Persian and emoji need them.
-fn is_unsafe(letter: char) -> bool {
-    letter.is_control()
-        || matches!(letter,
-            '\u{AD}' | '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}')
-}
-
 fn push_visible(safe: &mut String, letter: char) {
     match letter {
         '\0'..='\x1F' | '\x7F' => safe.extend(['^', (letter as u8 ^ 0x40) as char]),
-        _ if is_unsafe(letter) => safe.push_str(&format!("<U+{:04X}>", letter as u32)),
+        _ if ScreenText::is_unsafe(letter) => safe.push_str(&format!("<U+{:04X}>", letter as u32)),
         _ => safe.push(letter),
     }
 }

@@ -3,7 +3,7 @@
 use strum::VariantArray;
 
 use super::{Policy, Rule};
-use crate::model::{FolderPath, WellKnown};
+use crate::model::{FolderPath, WellKnown, nearest};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {message}")]
@@ -123,8 +123,7 @@ fn parse_alias(name: &str) -> Result<WellKnown, String> {
     {
         return Ok(role);
     }
-    let likeness = |role: &WellKnown| strsim::jaro_winkler(&role.to_string().to_lowercase(), &member.to_lowercase());
-    let nearest = WellKnown::VARIANTS.iter().copied().max_by(|one, other| likeness(one).total_cmp(&likeness(other)));
+    let nearest = nearest(member, WellKnown::VARIANTS).map(|(role, _)| *role);
     let suggestion = WellKnown::by_folder_name(member).or(nearest).unwrap_or(WellKnown::Inbox);
     Err(format!("`{name}` is not a well-known folder; did you mean `{}`?", suggestion.alias()))
 }

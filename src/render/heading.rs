@@ -3,9 +3,7 @@
 use jiff::tz::TimeZone;
 
 use crate::model::Field::{self, *};
-use crate::model::{FieldGroup, Kind, Record, Time, Value};
-
-const DAY: i64 = 86_400;
+use crate::model::{DAY, FieldGroup, Kind, Record, Time, Value};
 
 type Layout = &'static [(&'static str, Field)];
 
@@ -113,5 +111,5 @@ fn value(record: &Record, field: Field, zone: &TimeZone) -> Option<String> {
 }
 
 fn day(midnight: i64) -> Option<String> {
-    Some(Time::from_unix(midnight)?.nearest_day()?.format("%Y-%m-%d", &TimeZone::UTC))
+    Some(Time::from_unix(midnight)?.nearest_day()?.day_in(&TimeZone::UTC))
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base64_simd::STANDARD;
+use percent_encoding::percent_decode_str;
 
 use crate::formats::Picture;
 
@@ -43,27 +44,9 @@ impl Pictures {
 
 /// An id without its brackets and the percent escapes of RFC 2392.
 fn key(id: &str) -> String {
-    let mut pieces = id.trim().trim_matches(['<', '>']).split('%');
-    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        match piece.split_at_checked(2).and_then(|(digits, rest)| Some((u8::from_str_radix(digits, 16).ok()?, rest))) {
-            Some((byte, rest)) => bytes.extend([byte].into_iter().chain(rest.bytes())),
-            None => bytes.extend(b"%".iter().chain(piece.as_bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).to_lowercase()
+    percent_decode_str(id.trim().trim_matches(['<', '>'])).decode_utf8_lossy().to_lowercase()
 }
 
-/// Only formats that are nothing but pixels, which SVG is not.
 fn data_address(bytes: &[u8]) -> Option<String> {
-    let format = match bytes {
-        [0x89, b'P', b'N', b'G', ..] => "png",
-        [0xFF, 0xD8, 0xFF, ..] => "jpeg",
-        [b'G', b'I', b'F', b'8', ..] => "gif",
-        [b'B', b'M', ..] => "bmp",
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "webp",
-        [_, _, _, _, b'f', b't', b'y', b'p', b'a', b'v', b'i', b'f', ..] => "avif",
-        _ => return None,
-    };
-    Some(format!("data:image/{format};base64,{}", STANDARD.encode_to_string(bytes)))
+    Some(format!("data:{};base64,{}", Picture::media_type(bytes)?, STANDARD.encode_to_string(bytes)))
 }

@@ -12,7 +12,7 @@ use super::overlay::Prompt;
 use super::service::Slot;
 use super::widgets::{Candidate, Completion};
 use crate::engine::Archive;
-use crate::model::byte_size;
+use crate::model::{byte_size, safe_file_name};
 
 const MOST_CANDIDATES: usize = 2000;
 
@@ -53,13 +53,11 @@ pub fn save(
     app.open(prompt.with_text(&file_name(suggestion)).with_hint(hint));
 }
 
-/// A sender chooses an attachment's name, so only its letters are kept: it is no path, no option and not hidden.
+/// A sender chooses an attachment's name. Its ending is kept, however long the rest is.
 fn file_name(name: &str) -> String {
+    const LONGEST: usize = 120;
     let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
-    let plain: String =
-        last.chars().map(|own| if own.is_alphanumeric() || ".-".contains(own) { own } else { '_' }).collect();
-    let plain = plain.trim_start_matches(['.', '-']);
-    plain[plain.ceil_char_boundary(plain.len().saturating_sub(120))..].to_owned()
+    safe_file_name(&last[last.ceil_char_boundary(last.len().saturating_sub(LONGEST))..], 2 * LONGEST)
 }
 
 /// A directory can be slow to list, so this too is done elsewhere.

@@ -13,7 +13,7 @@ fn no_mutation_makes_a_target_panic() {
     let message = message_with("one", &[("a.txt", b"Hello.")]);
     let seeds = [
         (mbox(&[&message, &message]).into_bytes(), "mbox"),
-        (mailkeep::formats::outlook::samples().swap_remove(0).1, "msg"),
+        (mailkeep::engine::demo::samples().swap_remove(0).1, "msg"),
         (POLICY.into(), "policy"),
         (QUERY.into(), "query"),
     ];

@@ -1,8 +1,9 @@
 //! Seeded damage to our own fixtures: no panic, no hang, and no loss without an alarm.
 
 use fastrand::Rng;
+use mailkeep::engine::demo::samples;
 use mailkeep::formats::outlook::mapi::{Attachment, Message};
-use mailkeep::formats::outlook::{parse_msg, samples, to_mime, write_msg};
+use mailkeep::formats::outlook::{parse_msg, to_mime, write_msg};
 use mailkeep::formats::{self, Context, Format};
 
 use crate::fixture::{add_folder, attaching, contents, every_format, mail, noise, read, store};

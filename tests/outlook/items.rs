@@ -2,8 +2,9 @@
 
 use std::io::{Cursor, Write};
 
+use mailkeep::engine::demo::samples;
 use mailkeep::formats::outlook::mapi::{Attachment, Key, Type, Value, keys};
-use mailkeep::formats::outlook::{samples, write_msg};
+use mailkeep::formats::outlook::write_msg;
 use mailkeep::formats::{Context, Format, Reading};
 use mailkeep::model::{Field, Kind};
 use serde_json::json;

@@ -1,7 +1,8 @@
 //! Any Outlook item as an Internet message.
 
+use mailkeep::engine::demo::samples;
 use mailkeep::formats::outlook::mapi::{Attachment, Message, keys};
-use mailkeep::formats::outlook::{samples, to_mime, write_msg};
+use mailkeep::formats::outlook::{to_mime, write_msg};
 use mailkeep::formats::{Context, Format, mime};
 use mailkeep::model::Field;
 

@@ -1,7 +1,8 @@
 //! Appointments and contacts as `.ics` and `.vcf`.
 
+use mailkeep::engine::demo::samples;
 use mailkeep::formats::outlook::mapi::{Attachment, Key, Message, keys};
-use mailkeep::formats::outlook::{samples, write_msg};
+use mailkeep::formats::outlook::write_msg;
 use mailkeep::model::Time;
 
 use crate::exported::export;

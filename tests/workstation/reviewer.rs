@@ -1,7 +1,7 @@
 //! The reviewer's work.
 
 use mailkeep::engine::Archive;
-use mailkeep::formats::outlook;
+use mailkeep::engine::demo::samples;
 use mailkeep::query::Query;
 use mailkeep::store::index::Order;
 use ratatui::style::{Color, Modifier};
@@ -83,7 +83,7 @@ fn she_opens_and_saves_an_attachment_however_deep() {
 #[test]
 fn contacts_appointments_and_tasks_have_their_own_layouts() {
     let scratch = Scratch::new();
-    outlook::samples().into_iter().for_each(|(name, bytes)| drop(scratch.write(&format!("items/{name}"), bytes)));
+    samples().into_iter().for_each(|(name, bytes)| drop(scratch.write(&format!("items/{name}"), bytes)));
     scratch.ok(&["import", "items"]);
     let mut window = Window::open(&scratch);
     for (kind, label) in [("contact", "Full Name"), ("calendar", "Location"), ("task", "Due Date")] {

@@ -1,6 +1,9 @@
 //! The demo: made-up mailboxes on disk, queued in an archive of their own like any others, and a GDPR job.
 
 mod letters;
+mod outlook;
+
+pub use outlook::samples;
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +12,6 @@ use anyhow::{Context, Result};
 
 use self::letters::{Author, ENGLISH, GERMAN, Language};
 use super::{Archive, Import};
-use crate::formats::outlook;
 use crate::store::catalog::NamedPolicy;
 use crate::store::{Turn, create_private_directory};
 
@@ -74,7 +76,7 @@ fn write_sources(sources: &Path, messages: usize) -> Result<()> {
     // What a full disk leaves behind: a message file without its bytes.
     fs::write(sources.join("chen/.INBOX/cur/1700000000.M0.mail:2,S"), "")?;
     create_private_directory(&sources.join("dana"))?;
-    outlook::samples().into_iter().try_for_each(|(name, bytes)| Ok(fs::write(sources.join("dana").join(name), bytes)?))
+    samples().into_iter().try_for_each(|(name, bytes)| Ok(fs::write(sources.join("dana").join(name), bytes)?))
 }
 
 fn write_maildir(root: &Path, mut author: Author, folders: Folders, messages: usize) -> Result<()> {

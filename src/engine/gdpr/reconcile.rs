@@ -36,7 +36,7 @@ impl Archive {
             if !run.is_stopped() {
                 engine.commit_index()?;
                 let emptied = catalog.write(|write| reconciler.remove(write, removed))?;
-                emptied.into_iter().for_each(|id| drop(fs::remove_dir_all(self.sync_directory(id))));
+                emptied.into_iter().for_each(|id| drop(fs::remove_dir_all(self.sync_states(id))));
                 report
                     .warnings
                     .extend(engine.sweep()?.map(|why| format!("not all removed bytes are erased yet: {why}")));

@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use crate::config::{Config, GdprJob};
 use crate::engine::{Archive, Run};
-use crate::model::{GdprRun, Time};
+use crate::model::{DAY, GdprRun, Time};
 
 use crate::store::catalog::KnownJob;
 
 /// A clock that is set back by less than this repeats no run. One that was further ahead was simply wrong.
-const CLOCK_CORRECTION: i64 = 86_400;
+const CLOCK_CORRECTION: i64 = DAY;
 
 /// Whether jobs run because their time has come, or only when they are queued.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,9 +3,7 @@
 use jiff::tz::TimeZone;
 
 use super::{Report, Section};
-use crate::formats::html::escape;
-use crate::model::ScreenText;
-use crate::render::is_number;
+use crate::render::{is_number, visible};
 
 const STYLE: &str = "\
 body{margin:2em auto;max-width:60em;padding:0 1em;font:15px/1.4 system-ui,sans-serif}
@@ -22,7 +20,7 @@ impl Report {
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
              <title>Completeness report for {}</title>\n<style>\n{STYLE}\n</style>\n</head>\n\
              <body>\n{sections}</body>\n</html>\n",
-            text(&self.mailbox.name)
+            visible(&self.mailbox.name)
         )
     }
 }
@@ -30,15 +28,11 @@ impl Report {
 fn section(Section { title, columns, rows }: &Section) -> String {
     let cell = |cell: &String| {
         let class = if !columns.is_empty() && is_number(cell) { " class=\"number\"" } else { "" };
-        format!("<td{class}>{}</td>", text(cell))
+        format!("<td{class}>{}</td>", visible(cell))
     };
     let heads: String = columns.iter().map(|column| format!("<th>{column}</th>")).collect();
     let rows = rows.iter().map(|row| row.iter().map(cell).collect::<String>());
     let rows: String =
         [heads].into_iter().chain(rows).filter(|row| !row.is_empty()).map(|row| format!("<tr>{row}</tr>\n")).collect();
-    format!("<h2>{}</h2>\n<table>\n{rows}</table>\n", text(title))
-}
-
-fn text(text: &str) -> String {
-    escape(ScreenText::line(text).as_str())
+    format!("<h2>{}</h2>\n<table>\n{rows}</table>\n", visible(title))
 }

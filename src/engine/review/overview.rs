@@ -45,15 +45,7 @@ impl Archive {
         let lists =
             lists.into_iter().filter(|(_, list)| !list.is_empty()).map(|(label, list)| (label, list.join("; ")));
         let notes = self.notes_of(stored)?.into_iter().map(|note| {
-            (
-                "Note",
-                format!(
-                    "{} ({}, {})",
-                    note.text,
-                    note.author,
-                    note.written_at.format("%Y-%m-%d", &self.config.timezone)
-                ),
-            )
+            ("Note", format!("{} ({}, {})", note.text, note.author, note.written_at.day_in(&self.config.timezone)))
         });
         Ok(lists.chain(notes).collect())
     }

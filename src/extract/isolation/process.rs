@@ -87,6 +87,5 @@ fn socket_pair() -> io::Result<(UnixStream, OwnedFd)> {
 
 /// The kernel's link leads to the running program even after an upgrade has replaced its file.
 fn own_program() -> io::Result<PathBuf> {
-    let link = PathBuf::from("/proc/self/exe");
-    if link.exists() { Ok(link) } else { std::env::current_exe() }
+    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
 }

@@ -100,3 +100,20 @@ pub fn utf7(mut rest: &[u8]) -> String {
     }
     text
 }
+
+/// IMAP's spelling of folder names (RFC 3501, section 5.1.3). A name that is not spelled so stays as it is.
+pub fn from_modified_utf7(name: &str) -> String {
+    let decode = || {
+        let mut pieces = name.split('&');
+        let mut text = pieces.next()?.to_owned();
+        for piece in pieces {
+            let (encoded, plain) = piece.split_once('-')?;
+            let bytes =
+                base64_simd::STANDARD_NO_PAD.decode_to_vec(encoded.trim_end_matches('=').replace(',', "/")).ok()?;
+            let decoded = encoding_rs::UTF_16BE.decode_without_bom_handling_and_without_replacement(&bytes)?;
+            text.extend([if encoded.is_empty() { "&" } else { &decoded }, plain]);
+        }
+        Some(text)
+    };
+    decode().unwrap_or_else(|| name.to_owned())
+}

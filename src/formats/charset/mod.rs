@@ -3,14 +3,18 @@
 mod legacy;
 pub mod lmbcs;
 mod names;
+mod wide;
 
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, ISO_2022_JP, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+pub use legacy::from_modified_utf7;
 use names::Charset;
-pub use names::{code_page, encoding_named};
+pub use names::{code_page, encoding_named, in_xml_declaration};
+use wide::utf16_by_zeros;
+pub use wide::{decode_wide, from_utf16, to_utf16, utf16_encoding, utf32_order};
 
 /// Detection is slow, and this many bytes of the lines that are not ASCII settle it.
 const DETECTION_SAMPLE: usize = 2048;
@@ -115,18 +119,6 @@ fn decode_jis<'a>(bytes: &[u8]) -> Decoded<'a> {
     let joined = legacy::without_idle_escapes(bytes);
     let (text, had_errors) = ISO_2022_JP.decode_without_bom_handling(&joined);
     Decoded::new(text.into_owned(), ISO_2022_JP).doubted(had_errors)
-}
-
-/// Latin text in UTF-16 has a zero in nearly every other byte.
-pub fn utf16_by_zeros(bytes: &[u8]) -> Option<&'static Encoding> {
-    let sample = &bytes[..bytes.len().min(128)];
-    memchr::memchr(0, sample)?;
-    let pairs = sample.as_chunks::<2>().0;
-    let is_mostly_zero = |side: usize| {
-        pairs.len() >= 2
-            && pairs.iter().filter(|pair| pair[side] == 0 && pair[1 - side] != 0).count() * 3 > pairs.len() * 2
-    };
-    if is_mostly_zero(1) { Some(UTF_16LE) } else { is_mostly_zero(0).then_some(UTF_16BE) }
 }
 
 fn is_certainly_utf8(text: &str) -> bool {

@@ -95,3 +95,10 @@ fn encoding_of(name: &str, bare: &str, number: Option<u16>) -> Option<&'static E
         .or_else(|| labelled(bare))
         .filter(|&encoding| encoding != encoding_rs::X_USER_DEFINED)
 }
+
+/// The charset in an XML declaration. If that could be read as ASCII, it is not UTF-16, whatever it says.
+pub fn in_xml_declaration(bytes: &[u8]) -> Option<&str> {
+    let declaration = bytes.strip_prefix(b"<?xml")?.split(|byte| *byte == b'>').next()?;
+    let label = str::from_utf8(declaration).ok()?.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
+    encoding_named(label)?.is_ascii_compatible().then_some(label)
+}

@@ -120,8 +120,6 @@ pub fn in_other_volume() -> Problem {
 
 /// A DOS date (high half) and time. It names no zone, so it is taken as UTC, which is the same on every machine.
 pub fn dos_time(stamp: u32) -> Option<Time> {
-    let bits = |from: u32, count: u32| (stamp >> from & ((1 << count) - 1)) as i8;
-    let year = 1980 + i16::from(bits(25, 7));
-    let moment = jiff::civil::DateTime::new(year, bits(21, 4), bits(16, 5), bits(11, 5), bits(5, 6), 2 * bits(0, 5), 0);
-    Some(moment.ok()?.to_zoned_datetime(jiff::tz::TimeZone::UTC).ok()?.timestamp().into())
+    let bits = |from: u32, count: u32| (stamp >> from & ((1 << count) - 1)) as i32;
+    Time::from_clock([1980 + bits(25, 7), bits(21, 4), bits(16, 5), bits(11, 5), bits(5, 6), 2 * bits(0, 5)])
 }

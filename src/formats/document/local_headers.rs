@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::binary::{size_at, slice_at, u16_at};
+use crate::formats::binary::{size_at, slice_at, u16_at};
 
 const SIGNATURE: &[u8] = b"PK\x03\x04";
 const HEADER: usize = 30;

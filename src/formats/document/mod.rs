@@ -1,7 +1,7 @@
 //! Documents: their text, their properties and the files embedded in them.
 
 mod access;
-mod binary;
+
 mod cards;
 mod cells;
 mod crypto;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::signature::{utf16_encoding, utf32_order};
+use crate::formats::charset::decode_wide;
 use crate::formats::{Body, Context, Format, Reading, charset, html};
 use crate::model::{Field, Fields, Problem, ProblemCode};
 
@@ -25,22 +25,13 @@ pub fn html_body(bytes: &[u8], context: &Context) -> Body {
     Body { text: html::to_text(&markup), html: Some(markup.into_owned()), pictures: Vec::new() }
 }
 
-/// The text of a file in UTF-16 or UTF-32, which no label is needed for.
-pub fn decode_wide(bytes: &[u8]) -> Option<String> {
-    if let Some(unit) = utf32_order(bytes) {
-        let units = bytes.as_chunks().0.iter().skip(1);
-        return Some(units.map(|bytes| char::from_u32(unit(*bytes)).unwrap_or(char::REPLACEMENT_CHARACTER)).collect());
-    }
-    Some(utf16_encoding(bytes)?.decode(bytes).0.into_owned())
-}
-
 fn decode<'a>(format: Format, bytes: &'a [u8], context: &Context) -> (Cow<'a, str>, Option<Problem>) {
     if let Some(text) = decode_wide(bytes) {
         return (text.into(), None);
     }
     let own = match format {
-        Format::Html => html::declared_charset(bytes).or_else(|| xml_encoding(bytes)),
-        Format::Xml => xml_encoding(bytes),
+        Format::Html => html::declared_charset(bytes).or_else(|| charset::in_xml_declaration(bytes)),
+        Format::Xml => charset::in_xml_declaration(bytes),
         _ => None,
     };
     let declared = context.charset.or(own);
@@ -50,13 +41,6 @@ fn decode<'a>(format: Format, bytes: &'a [u8], context: &Context) -> (Cow<'a, st
         Problem::new(ProblemCode::Charset, reason)
     });
     (decoded.text, problem)
-}
-
-/// The charset in an XML declaration. If that could be read as ASCII, it is not UTF-16, whatever it says.
-fn xml_encoding(bytes: &[u8]) -> Option<&str> {
-    let declaration = bytes.strip_prefix(b"<?xml")?.split(|byte| *byte == b'>').next()?;
-    let label = str::from_utf8(declaration).ok()?.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
-    charset::encoding_named(label)?.is_ascii_compatible().then_some(label)
 }
 
 /// XML keeps its data in attributes as often as in elements, so all of it is text.

@@ -1,12 +1,11 @@
 //! What a file's first bytes say about it. This runs on every record, outside the child processes.
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use memchr::memmem;
 
-use super::binary::{slice_at, u32_at};
 use super::local_headers;
 use crate::formats::Format::{self, *};
-use crate::formats::charset;
+use crate::formats::binary::{slice_at, u32_at};
+use crate::formats::charset::{utf16_encoding, utf32_order};
 
 pub const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
 
@@ -143,25 +142,6 @@ pub fn likely(head: &[u8]) -> Format {
 fn is_pdf_after_junk(head: &[u8]) -> bool {
     let start = memmem::find(&head[..head.len().min(1024)], b"%PDF-");
     start.is_some_and(|start| memmem::find(&head[start..head.len().min(start + 256)], b" 0 obj").is_some())
-}
-
-/// The byte order of UTF-16 text, from its mark or else from the zeros that Latin letters have.
-pub fn utf16_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    match bytes {
-        _ if utf32_order(bytes).is_some() => None,
-        [0xFF, 0xFE, ..] => Some(UTF_16LE),
-        [0xFE, 0xFF, ..] => Some(UTF_16BE),
-        _ => charset::utf16_by_zeros(bytes),
-    }
-}
-
-/// How to read the units of text that starts with a UTF-32 byte order mark.
-pub fn utf32_order(bytes: &[u8]) -> Option<fn([u8; 4]) -> u32> {
-    match bytes {
-        [0xFF, 0xFE, 0, 0, ..] => Some(u32::from_le_bytes),
-        [0, 0, 0xFE, 0xFF, ..] => Some(u32::from_be_bytes),
-        _ => None,
-    }
 }
 
 /// Text may have a stray control character, or zeros as padding; compressed data has one in ten.

@@ -8,8 +8,7 @@ use quick_xml::escape::{resolve_predefined_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
 
 use super::output::Output;
-use super::plain::decode_wide;
-use super::signature::utf16_encoding;
+use crate::formats::charset::{decode_wide, utf16_encoding};
 
 const WINDOW: usize = 4 << 20;
 

@@ -14,9 +14,10 @@ use separator::{Line, classify};
 pub use write::append_entry;
 
 pub use super::mime::bytes::feed_lines;
-use super::mime::bytes::{parse, range_within, split_line, strip_line_break};
+use super::mime::bytes::{parse, split_line, strip_line_break};
 use super::mime::head::{BYTE_ORDER_MARK, Head, Name};
 use super::{Format, Part, Parts, Reading};
+use crate::formats::binary::range_within;
 use crate::model::Placement;
 
 static QUOTED_FROM: LazyLock<Finder> = LazyLock::new(|| Finder::new(">From "));

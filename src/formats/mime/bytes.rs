@@ -1,7 +1,6 @@
 //! Small helpers for mail's lines and its case-blind names.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use crate::formats::Format;
 
@@ -53,10 +52,4 @@ pub fn is_like(bytes: &[u8], name: &str) -> bool {
 
 pub fn parse<Number: std::str::FromStr>(bytes: &[u8]) -> Option<Number> {
     str::from_utf8(bytes.trim_ascii()).ok()?.parse().ok()
-}
-
-/// Where `piece` lies, if it is borrowed from `whole`.
-pub fn range_within(whole: &[u8], piece: &[u8]) -> Option<Range<usize>> {
-    let start = piece.as_ptr().addr().checked_sub(whole.as_ptr().addr())?;
-    (start + piece.len() <= whole.len()).then_some(start..start + piece.len())
 }

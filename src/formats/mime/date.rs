@@ -1,8 +1,5 @@
 //! Dates as mail writes them: RFC 5322 and its obsolete forms, ctime, and ISO 8601.
 
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
-
 use super::bytes::{is_like, starts_like};
 use crate::model::Time;
 
@@ -112,11 +109,8 @@ impl Pieces {
             _ => year,
         };
         let [hour, minute, second] = self.clock.unwrap_or_default();
-        let small = |number: i32| i8::try_from(number).ok();
-        let (year, leap_free) = (year.try_into().ok()?, second.min(59));
-        let civil = DateTime::new(year, small(month)?, small(day)?, small(hour)?, small(minute)?, small(leap_free)?, 0);
         let minutes = self.offset.or(self.named_offset).unwrap_or(0);
-        Time::from_unix(Offset::UTC.to_timestamp(civil.ok()?).ok()?.as_second() - i64::from(minutes) * 60)
+        Time::from_unix(Time::from_clock([year, month, day, hour, minute, second])?.unix() - i64::from(minutes) * 60)
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::bytes::{is_blank, is_like, lines, range_within, starts_like};
+use super::bytes::{is_blank, is_like, lines, starts_like};
 use super::head::{Head, Name};
 use super::parameters::Parameterized;
 use super::text::{self, Purpose};
 use super::transfer::Transfer;
 use super::uuencode;
 use super::walk::{Position, Walk};
+use crate::formats::binary::range_within;
 use crate::formats::{Body, Format, Part, Picture, container, html};
 use crate::model::{Placement, Problem, ProblemCode};
 

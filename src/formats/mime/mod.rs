@@ -56,15 +56,25 @@ pub fn body(bytes: &[u8], context: &Context) -> Body {
 
 /// The parties, dates and identifiers in a block of headers.
 pub fn header_fields(headers: &[u8], context: &Context) -> Fields {
-    // Exchange puts a line of its own before the headers that it keeps.
-    let (first_line, rest) = bytes::split_line(headers);
-    let head =
-        Head::of_message(if first_line.starts_with(b"Microsoft Mail Internet Headers") { rest } else { headers });
+    let head = Head::of_message(without_banner(headers));
     let mut decoder = Decoder::new(context.codepage);
     if let Some(charset) = Parameterized::new(head.get(Name::ContentType)).charset() {
         decoder.note_body_charset(&charset);
     }
     fields::from_headers(&head, &mut decoder)
+}
+
+/// The name of each of a message's headers.
+pub fn header_names(message: &[u8]) -> Vec<String> {
+    let lines = bytes::with_line_feeds(message);
+    head::Scanner { rest: head::skip_lead_in(without_banner(&lines)) }
+        .map(|(name, _)| String::from_utf8_lossy(name).into_owned())
+        .collect()
+}
+
+/// Old versions of Exchange put a line of their own before the headers that they keep.
+fn without_banner(headers: &[u8]) -> &[u8] {
+    if headers.starts_with(b"Microsoft Mail Internet Headers") { bytes::split_line(headers).1 } else { headers }
 }
 
 /// The parties in one header's value.

@@ -1,6 +1,6 @@
 //! CX, the LZ77 with which Notes compresses its tables and items.
 
-use crate::formats::outlook::bytes::Cursor;
+use crate::formats::binary::Cursor;
 
 const END: usize = 258;
 
@@ -44,8 +44,7 @@ pub fn inflate(stream: &[u8], size: usize) -> Option<Vec<u8>> {
 pub fn inflate_chain(chain: &[u8], size: usize) -> Option<Vec<u8>> {
     let (mut rest, mut out) = (Cursor(chain), Vec::new());
     while out.len() < size {
-        let length = rest.u32()?;
-        append(rest.take(length as usize)?, size, &mut out)?;
+        append(rest.counted()?, size, &mut out)?;
     }
     (out.len() == size).then_some(out)
 }

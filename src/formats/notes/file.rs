@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::time::TimeDate;
 use super::{cx, huffman, value};
+use crate::formats::binary::{u16_at, u32_at};
 use crate::formats::mime::transfer::Transfer;
-use crate::formats::outlook::bytes::{u16_at, u32_at};
 use crate::model::{Problem, ProblemCode};
 
 pub const EXPORT_ADVICE: &str = "export the document from Notes as DXL, and import that into this mailbox";

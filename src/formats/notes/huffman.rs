@@ -1,6 +1,6 @@
 //! The Huffman coding of attachments: a sum of the bytes, a tree, and the codes.
 
-use crate::formats::outlook::bytes::Cursor;
+use crate::formats::binary::Cursor;
 
 const END: i16 = 256;
 /// Codes up to this long are looked up at once.

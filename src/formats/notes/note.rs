@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::time::TimeDate;
 use super::value::{Value, types};
-use crate::formats::outlook::bytes::u64_at;
+use crate::formats::binary::u64_at;
 use crate::model::Time;
 
 /// The universal id, which a document has in every replica.

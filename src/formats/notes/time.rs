@@ -4,10 +4,9 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use crate::formats::outlook::bytes::u32_at;
-use crate::model::Time;
+use crate::formats::binary::u32_at;
+use crate::model::{DAY, Time};
 
-const DAY: i64 = 86_400;
 const JULIAN_DAY_OF_1970: i64 = 2_440_588;
 /// The years 2 to 9998, so that no zone takes a date out of four digits.
 const JULIAN_DAYS: std::ops::Range<u32> = 1_721_791..5_373_120;

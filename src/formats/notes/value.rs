@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::dxl::Element;
 use super::file::File;
 use super::time::TimeDate;
+use crate::formats::binary::{Cursor, array_at};
 use crate::formats::charset::lmbcs;
-use crate::formats::outlook::bytes::{Cursor, array_at};
 
 /// The type words of items.
 pub mod types {

@@ -3,18 +3,15 @@
 //! `pst`, `msg` and `tnef` turn bytes into a [`mapi::Message`], and `item` turns that into fields, text and children.
 //! A PST item is archived as the `.msg` that [`write_msg`] makes of it.
 
-pub(super) mod bytes;
-pub(super) mod compound;
 mod item;
 pub mod mapi;
 mod msg;
 pub mod pst;
-mod samples;
+
 mod tnef;
 
 pub use item::Series;
 pub use msg::{is_msg, parse as parse_msg, write as write_msg};
-pub use samples::samples;
 
 use self::item::Item;
 use self::mapi::Message;

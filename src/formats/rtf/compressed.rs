@@ -1,5 +1,6 @@
 //! Outlook's compressed RTF (MS-OXRTFCP).
 
+use crate::formats::binary::{checksum, u32_at};
 use crate::model::{Problem, ProblemCode};
 
 const HEADER: usize = 16;
@@ -18,9 +19,9 @@ pub fn decompress(compressed: &[u8]) -> (Vec<u8>, Option<Problem>) {
     let Some((header, rest)) = compressed.split_first_chunk::<HEADER>() else {
         return (Vec::new(), damage("is cut short").filter(|_| !compressed.is_empty()));
     };
-    let number = |at: usize| u32::from_le_bytes(std::array::from_fn(|byte| header[at + byte]));
+    let number = |at: usize| u32_at(header, at).unwrap_or(0);
     // The packed size counts the three fields that follow it.
-    let (packed_size, size, checksum) = ((number(0) as usize).saturating_sub(12), number(4) as usize, number(12));
+    let (packed_size, size, stated) = ((number(0) as usize).saturating_sub(12), number(4) as usize, number(12));
     let packed = rest.get(..packed_size).unwrap_or(rest);
     match &header[8..12] {
         // Writers disagree on whether the sizes of a stored body count the header.
@@ -30,7 +31,7 @@ pub fn decompress(compressed: &[u8]) -> (Vec<u8>, Option<Problem>) {
             let problem = if !has_ended && rtf.len() < size {
                 damage("is cut short")
             } else {
-                damage("fails its checksum").filter(|_| checksum != crc(packed))
+                damage("fails its checksum").filter(|_| stated != checksum(packed))
             };
             (rtf, problem)
         }
@@ -68,11 +69,4 @@ fn expand(mut packed: &[u8]) -> (Vec<u8>, bool) {
     };
     out.drain(..WINDOW + PRESET.len());
     (out, has_ended)
-}
-
-/// CRC-32 without its usual inversion at the start and the end.
-fn crc(bytes: &[u8]) -> u32 {
-    let mut hasher = crc32fast::Hasher::new_with_initial(u32::MAX);
-    hasher.update(bytes);
-    !hasher.finalize()
 }

@@ -70,7 +70,7 @@ impl Document<'_, '_> {
         let (text, moment) = (std::mem::take(&mut self.property), std::mem::take(&mut self.moment));
         match field {
             Field::DateCreated | Field::DateLastSaved | Field::DateLastPrinted => {
-                self.fields.set_some(field, time_of(moment))
+                self.fields.set_some(field, Time::from_clock(moment))
             }
             Field::ApplicationName => self.fields.set(field, text.trim().trim_end_matches(';')),
             _ => self.fields.set(field, text.trim()),
@@ -85,15 +85,6 @@ impl Document<'_, '_> {
             self.parts = None;
         }
     }
-}
-
-/// RTF names no time zone, so the clock's reading is taken as UTC.
-fn time_of(moment: [i32; 6]) -> Option<Time> {
-    let [year, month, day, hour, minute, second] = moment;
-    format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z")
-        .parse::<jiff::Timestamp>()
-        .ok()
-        .map(Time::from)
 }
 
 impl Sink for Document<'_, '_> {

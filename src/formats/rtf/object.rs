@@ -1,5 +1,7 @@
 //! Embedded objects, which RTF holds in their OLE 1 form (MS-OLEDS 2.2).
 
+use crate::formats::binary::Cursor;
+use crate::formats::packager::{self, Packaged};
 use crate::formats::{Context, Part, charset};
 use crate::model::{Problem, ProblemCode};
 
@@ -8,47 +10,24 @@ const LINKED: u32 = 1;
 /// The file that an object holds; `None` if it only links to one.
 pub fn embedded_file<'a>(object: &'a [u8], context: &Context) -> Option<Part<'a>> {
     let mut header = Cursor(object.get(4..)?);
-    if header.number()? == LINKED {
+    if header.u32()? == LINKED {
         return None;
     }
+    let cut_short = || Problem::new(ProblemCode::Corrupt, "the embedded object is cut short");
     let Some((class, native)) = native_data(header) else {
-        let problem = Problem::new(ProblemCode::Corrupt, "the embedded object is cut short");
-        return Some(Part { bytes: object.into(), problems: vec![problem], ..Part::default() });
+        return Some(Part { bytes: object.into(), problems: vec![cut_short()], ..Part::default() });
     };
-    let package = class.eq_ignore_ascii_case(b"Package\0").then(|| unpackage(Cursor(native))).flatten();
-    let (name, bytes) = package.unwrap_or((class.strip_suffix(b"\0").unwrap_or(class), native));
-    let name = (!name.is_empty()).then(|| charset::decode(name, None, context.codepage).text.into_owned());
-    Some(Part { bytes: bytes.into(), name, ..Part::default() })
+    let package = class.eq_ignore_ascii_case(b"Package\0").then(|| packager::unpack(native, context.codepage));
+    let Packaged { name, bytes, is_whole } = package.flatten().unwrap_or_else(|| {
+        let name = charset::decode(Cursor(class).terminated(1), None, context.codepage).text.into_owned();
+        Packaged { name, bytes: native, is_whole: true }
+    });
+    let (name, problems) = (Some(name).filter(|name| !name.is_empty()), Vec::from_iter((!is_whole).then(cut_short)));
+    Some(Part { bytes: bytes.into(), name, problems, ..Part::default() })
 }
 
 /// The object's class and content.
 fn native_data(mut object: Cursor<'_>) -> Option<(&[u8], &[u8])> {
     let (class, _topic, _item) = (object.counted()?, object.counted()?, object.counted()?);
     Some((class, object.counted()?))
-}
-
-/// The name and content of a file that was dropped into the document.
-fn unpackage(mut package: Cursor<'_>) -> Option<(&[u8], &[u8])> {
-    package.0.split_off(..2)?;
-    let (label, _path) = (package.terminated()?, package.terminated()?);
-    let (_kind, _temporary_path) = (package.number()?, package.counted()?);
-    Some((label, package.counted()?))
-}
-
-struct Cursor<'a>(&'a [u8]);
-
-impl<'a> Cursor<'a> {
-    fn number(&mut self) -> Option<u32> {
-        Some(u32::from_le_bytes(self.0.split_off(..4)?.try_into().ok()?))
-    }
-
-    fn counted(&mut self) -> Option<&'a [u8]> {
-        let length = self.number()? as usize;
-        self.0.split_off(..length)
-    }
-
-    fn terminated(&mut self) -> Option<&'a [u8]> {
-        let end = memchr::memchr(0, self.0)?;
-        self.0.split_off(..=end)?.get(..end)
-    }
 }

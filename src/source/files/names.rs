@@ -52,24 +52,7 @@ pub fn folder_name(name: &OsStr) -> String {
 
 /// The folder names in a Maildir++ directory's name, such as `.Entw&APw-rfe.2024`.
 pub fn maildir_names(name: &OsStr) -> Vec<String> {
-    readable(name).split('.').filter(|name| !name.is_empty()).map(from_modified_utf7).collect()
-}
-
-/// IMAP's spelling of names outside ASCII. A name that is not spelled so stays as it is.
-pub fn from_modified_utf7(name: &str) -> String {
-    let decode = || {
-        let mut pieces = name.split('&');
-        let mut text = pieces.next()?.to_owned();
-        for piece in pieces {
-            let (encoded, plain) = piece.split_once('-')?;
-            let bytes = base64_simd::STANDARD_NO_PAD.decode_to_vec(encoded.replace(',', "/")).ok()?;
-            let decoded = encoding_rs::UTF_16BE.decode_without_bom_handling_and_without_replacement(&bytes)?;
-            text.push_str(if encoded.is_empty() { "&" } else { &decoded });
-            text.push_str(plain);
-        }
-        Some(text)
-    };
-    decode().unwrap_or_else(|| name.to_owned())
+    readable(name).split('.').filter(|name| !name.is_empty()).map(charset::from_modified_utf7).collect()
 }
 
 /// Apple Mail's live store has `INBOX.mbox/<UUID>/Data/3/1/Messages`, and none of that below `INBOX` is a folder.

@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering;
 
 use super::{names, side_files, stamp};
 use crate::formats::Format;
+use crate::formats::charset::from_modified_utf7;
 use crate::model::{Cause, Failure, FolderPath, WellKnown};
 use crate::source::{self, Folder, Found, Options, Source};
 
@@ -150,7 +151,7 @@ impl Scan<'_> {
             let own_names = match entry {
                 _ if is_storage => FolderPath::default(),
                 Entry::Directory if is_dotted => FolderPath(names::maildir_names(name)),
-                _ => FolderPath(vec![names::from_modified_utf7(&names::folder_name(name))]),
+                _ => FolderPath(vec![from_modified_utf7(&names::folder_name(name))]),
             };
             let key = names::join_keys(&at.key, &names::to_key(&relative));
             let child = Folder { key, path: at.path.join(&own_names), ..Folder::default() };

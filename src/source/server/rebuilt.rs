@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use jiff::tz::TimeZone;
-
 use crate::formats::outlook::mapi::{Attachment, Key, Message, Type, Value, keys};
 use crate::formats::outlook::write_msg;
 use crate::model::{Problem, ProblemCode, Role, Time};
@@ -29,10 +27,6 @@ enum Form {
     Percent,
     /// One of these words, which MAPI keeps as its position.
     Word(&'static [&'static str]),
-}
-
-const fn contact(number: u32) -> Key {
-    Key::Number(keys::SET_ADDRESS, number)
 }
 
 const TASK_STATES: &[&str] = &["NotStarted", "InProgress", "Completed", "WaitingOnOthers", "Deferred"];
@@ -81,8 +75,8 @@ const PROPERTIES: &[(Key, Form, &str, &str)] = &[
     (keys::BIRTHDAY, Form::Time, "birthday", "Birthday"),
     (keys::BUSINESS_HOME_PAGE, Form::Text, "businessHomePage", "BusinessHomePage"),
     (keys::EMAIL1_ADDRESS, Form::Text, "emailAddresses/0/address", "EmailAddresses/EmailAddress1"),
-    (contact(0x8093), Form::Text, "emailAddresses/1/address", "EmailAddresses/EmailAddress2"),
-    (contact(0x80A3), Form::Text, "emailAddresses/2/address", "EmailAddresses/EmailAddress3"),
+    (keys::contact(0x8093), Form::Text, "emailAddresses/1/address", "EmailAddresses/EmailAddress2"),
+    (keys::contact(0x80A3), Form::Text, "emailAddresses/2/address", "EmailAddresses/EmailAddress3"),
     (keys::BUSINESS_PHONE, Form::Text, "businessPhones/0", "PhoneNumbers/BusinessPhone"),
     (Key::Id(0x3A1B), Form::Text, "businessPhones/1", "PhoneNumbers/BusinessPhone2"),
     (Key::Id(0x3A09), Form::Text, "homePhones/0", "PhoneNumbers/HomePhone"),
@@ -91,8 +85,8 @@ const PROPERTIES: &[(Key, Form, &str, &str)] = &[
     (Key::Id(0x3A1F), Form::Text, "", "PhoneNumbers/OtherTelephone"),
     (Key::Id(0x3A24), Form::Text, "", "PhoneNumbers/BusinessFax"),
     (keys::WORK_ADDRESS, Form::Text, "businessAddress", "PhysicalAddresses/Business"),
-    (contact(0x801A), Form::Text, "homeAddress", "PhysicalAddresses/Home"),
-    (contact(0x801C), Form::Text, "otherAddress", "PhysicalAddresses/Other"),
+    (keys::contact(0x801A), Form::Text, "homeAddress", "PhysicalAddresses/Home"),
+    (keys::contact(0x801C), Form::Text, "otherAddress", "PhysicalAddresses/Other"),
 ];
 
 pub struct Rebuilt(pub Message<'static>);
@@ -177,16 +171,10 @@ impl Form {
     fn value(&self, text: &str) -> Option<Value<'static>> {
         Some(match self {
             Form::Text => text.into(),
-            Form::Time => time(text)?.into(),
+            Form::Time => Time::from_iso(text)?.into(),
             Form::Flag => (text == "true").into(),
             Form::Percent => (text.parse::<f64>().ok()? / 100.0).into(),
             Form::Word(words) => (words.iter().position(|word| word.eq_ignore_ascii_case(text))? as i32).into(),
         })
     }
-}
-
-/// Exchange gives a time without an offset in UTC, unless it is asked for another zone.
-pub fn time(text: &str) -> Option<Time> {
-    let in_utc = || TimeZone::UTC.to_timestamp(text.parse().ok()?).ok();
-    text.parse::<jiff::Timestamp>().ok().or_else(in_utc).map(Time::from)
 }

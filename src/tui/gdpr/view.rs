@@ -11,7 +11,6 @@ use crate::tui::App;
 use crate::tui::canvas::{Canvas, inset};
 use crate::tui::widgets::{Column, Table, count};
 
-const MINUTE: &str = "%Y-%m-%d %H:%M";
 const FACTS_HEIGHT: u16 = 12;
 
 pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
@@ -20,7 +19,7 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
         return draw_form(form, canvas, area);
     }
     let Some(state) = canvas.loaded(area, &screen.state) else { return };
-    let when = |time: Option<Time>| Line::plain(time.map(|time| time.format(MINUTE, zone)).unwrap_or_default());
+    let when = |time: Option<Time>| Line::plain(time.map(|time| time.minute_in(zone)).unwrap_or_default());
     let job = state.jobs.get(screen.jobs.at);
     let list_height = if job.is_none() { 8 } else { state.jobs.len().min(usize::from(area.height) / 4) as u16 + 3 };
     let facts_height = if job.is_some() && area.height >= list_height + FACTS_HEIGHT + 5 { FACTS_HEIGHT } else { 0 };

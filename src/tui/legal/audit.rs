@@ -120,7 +120,7 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
         let entry = &entries[at];
         let cells = vec![
             Line::faint(entry.label()),
-            Line::plain(entry.at.format("%Y-%m-%d %H:%M", &app.zone)),
+            Line::plain(entry.at.minute_in(&app.zone)),
             Line::plain(&entry.user),
             Line::new(&entry.action, look::ACCENT),
             Line::new(entry.summary(), if entry.details.is_null() { look::FAINT } else { look::PLAIN }),

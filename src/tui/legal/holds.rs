@@ -109,7 +109,7 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
     ];
     Table { columns: &columns, length: rows.len(), is_focused: true }.draw(canvas, inside, cursor, |at| {
         let hold = &rows[at].hold;
-        let since = Line::plain(hold.since.format("%Y-%m-%d", &app.zone));
+        let since = Line::plain(hold.since.day_in(&app.zone));
         vec![
             Line::plain(&hold.name),
             count(rows[at].count(), look::PLAIN),

@@ -91,7 +91,7 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
 
 /// An item's date, mailbox and subject.
 fn item_cells(app: &App, record: &Record) -> Vec<Line> {
-    let date = record.fields.time(Field::DocDate).map(|time| time.format("%Y-%m-%d", &app.zone));
+    let date = record.fields.time(Field::DocDate).map(|time| time.day_in(&app.zone));
     let title = record.title().map_or(Line::faint("(no subject)"), Line::plain);
     vec![Line::plain(date.unwrap_or_default()), Line::plain(&record.mailbox), title]
 }

@@ -2,7 +2,7 @@
 
 use jiff::tz::TimeZone;
 
-use crate::model::{Field, FieldType, Kind, Record, Role, Value};
+use crate::model::{Field, FieldType, Kind, Record, Value};
 use crate::query::Query;
 use crate::render::styled::{Line, highlight, look};
 use crate::store::index::{Order, SortKey};
@@ -66,10 +66,9 @@ impl Shown {
             std::mem::take(&mut line[0])
         };
         match self {
-            Shown::Date => record
-                .fields
-                .time(Field::DocDate)
-                .map_or(Line::faint("undated"), |time| Line::plain(time.format("%Y-%m-%d", zone))),
+            Shown::Date => {
+                record.fields.time(Field::DocDate).map_or(Line::faint("undated"), |time| Line::plain(time.day_in(zone)))
+            }
             Shown::Size => size(record.size),
             Shown::Tags => Line::new(tags.join(", "), look::ACCENT),
             Shown::Type => Line::plain(&record.file_type),
@@ -77,11 +76,11 @@ impl Shown {
             Shown::Folder => Line::plain(record.folder()),
             Shown::Id => Line::plain(record.id.to_string()),
             Shown::From => {
-                let sender = record.fields.parties_in(Role::From).next().map(|party| party.display_name());
+                let sender = record.fields.sender().map(|party| party.display_name());
                 found(sender.or(record.fields.text(Field::Author)).unwrap_or_default())
             }
             Shown::Field(field) => match record.fields.get(field) {
-                Some(Value::Time(time)) => Line::plain(time.format("%Y-%m-%d %H:%M", zone)),
+                Some(Value::Time(time)) => Line::plain(time.minute_in(zone)),
                 value => found(&value.map(|value| value.to_string()).unwrap_or_default()),
             },
             Shown::Subject => badges(record).then(&record.title().map_or(Line::faint("(no subject)"), found)),

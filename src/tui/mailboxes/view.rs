@@ -87,7 +87,7 @@ fn draw_list(app: &mut App, canvas: &mut Canvas, area: Rect) {
             count(error + mailbox.gaps, if mailbox.unwaived > 0 { look::BAD } else { look::WARNING }),
             size(mailbox.bytes),
             Line::plain(mailbox.policy.as_deref().unwrap_or_default()),
-            Line::plain(mailbox.checked_at.map(|time| time.format("%Y-%m-%d %H:%M", &app.zone)).unwrap_or_default()),
+            Line::plain(mailbox.checked_at.map(|time| time.minute_in(&app.zone)).unwrap_or_default()),
         ];
         Row { cells, is_marked: screen.marks.contains(&mailbox.id) }
     };

@@ -1,7 +1,7 @@
 //! A conversation as a tree to choose from.
 
 use crate::engine::{Archive, ThreadLine};
-use crate::model::{Field, Role};
+use crate::model::Field;
 use crate::render::styled::{Line, look};
 use crate::tui::App;
 use crate::tui::mail::{look_up, numbered};
@@ -16,14 +16,9 @@ pub fn show(app: &mut App) {
     app.prepare(read, move |app, (lines, id)| {
         let entry = |ThreadLine { stored, branch, .. }: ThreadLine| {
             let (record, fields) = (&stored.record, &stored.record.fields);
-            let sender = fields.parties_in(Role::From).next().map_or("", |party| party.display_name());
+            let sender = fields.sender().map_or("", |party| party.display_name());
             let cells = vec![
-                Line::plain(
-                    fields
-                        .time(Field::DocDate)
-                        .map(|time| time.format("%Y-%m-%d %H:%M", &app.zone))
-                        .unwrap_or_default(),
-                ),
+                Line::plain(fields.time(Field::DocDate).map(|time| time.minute_in(&app.zone)).unwrap_or_default()),
                 Line::faint(&record.mailbox).cut(12),
                 Line::plain(sender).cut(16),
                 Line::faint(branch).and(record.title().unwrap_or("(no subject)"), look::PLAIN),

@@ -113,8 +113,7 @@ fn set_labels(entry: &Component, fields: &mut Fields) {
 fn party(role: Role, property: &Property) -> Party {
     let value = property.text();
     let address = property.parameter("EMAIL").unwrap_or_else(|| without_scheme(&value, "mailto:").to_owned());
-    let (smtp, alias) = if address.contains('@') { (address, String::new()) } else { (String::new(), address) };
-    Party { role, name: property.parameter("CN").unwrap_or_default(), smtp, alias }
+    Party::new(role, property.parameter("CN").unwrap_or_default(), address)
 }
 
 pub fn without_scheme<'a>(address: &'a str, scheme: &str) -> &'a str {

@@ -8,7 +8,7 @@ mod zones;
 
 use std::borrow::Cow;
 
-use super::plain::decode_wide;
+use crate::formats::charset::decode_wide;
 use crate::formats::{Body, Context, Format, Part, Parts, Picture, Reading, html};
 use crate::model::{Problem, ProblemCode};
 use lines::{Component, Property, Source};

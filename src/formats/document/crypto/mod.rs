@@ -3,8 +3,9 @@
 mod package;
 mod rc4;
 
-use super::binary::{size_at, slice_at, to_utf16, u32_at};
 use super::output::Output;
+use crate::formats::binary::{size_at, slice_at, u32_at};
+use crate::formats::charset::to_utf16;
 use crate::model::ProblemCode;
 pub use package::{aes_decrypt, decrypt_package};
 pub use rc4::Rc4Key;

@@ -3,7 +3,7 @@
 use aes::cipher::{BlockDecrypt, KeyInit};
 
 use super::{CryptoApi, Hash, SHA1, SHA256, SHA384, SHA512, try_passwords, unknown_scheme};
-use crate::formats::document::binary::u64_at;
+use crate::formats::binary::u64_at;
 use crate::formats::document::output::Output;
 use crate::formats::document::xml::{self, Node, Tag};
 

@@ -1,7 +1,7 @@
 //! The RC4 encryption of DOC, XLS and PPT files, which starts afresh with a new key for each block.
 
 use super::{CryptoApi, Hash, MD5, SHA1, try_passwords, unknown_scheme};
-use crate::formats::document::binary::slice_at;
+use crate::formats::binary::slice_at;
 use crate::formats::document::output::Output;
 
 pub struct Rc4Key {

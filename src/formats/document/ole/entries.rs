@@ -1,7 +1,7 @@
 //! Finds a compound file's streams and storages by name.
 
+use crate::formats::compound::{Name, Storage};
 use crate::formats::document::output::Output;
-use crate::formats::outlook::compound::{Name, Storage};
 
 pub trait Entries {
     /// A stream's bytes, or as many as are left.

@@ -7,11 +7,12 @@ use std::collections::BinaryHeap;
 use super::entries::Entries;
 use super::{properties, read_early_excel, write_paragraphs};
 use crate::formats::Format;
-use crate::formats::document::binary::{clipped, from_utf16, size_at, slice_at, u16_at, u32_at, u64_at, until_nul};
+use crate::formats::binary::{clipped, size_at, slice_at, u16_at, u32_at, u64_at, until_nul};
+use crate::formats::charset::from_utf16;
+use crate::formats::compound::Storage;
 use crate::formats::document::cells::{SharedStrings, Styles, header_text};
 use crate::formats::document::crypto::{self, Rc4Key};
 use crate::formats::document::output::Output;
-use crate::formats::outlook::compound::Storage;
 
 const FORMULA: u16 = 0x0006;
 const END: u16 = 0x000A;

@@ -19,7 +19,7 @@ use super::output::Output;
 use super::signature::COMPOUND_FILE;
 use super::{crypto, package};
 use crate::formats::Format;
-use crate::formats::outlook::compound::{Compound, Storage};
+use crate::formats::compound::{Compound, Storage};
 use crate::model::ProblemCode;
 use entries::Entries;
 pub use objects::embed_object;

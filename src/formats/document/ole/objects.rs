@@ -2,11 +2,11 @@
 
 use super::entries::Entries;
 use super::format_of;
-use crate::formats::document::binary::{clipped, from_utf16, size_at, slice_at, u16_at};
+use crate::formats::compound::{self, Compound, Storage};
 use crate::formats::document::output::Output;
-use crate::formats::outlook::compound::{self, Compound, Storage};
 
-use crate::formats::{Format, charset};
+use crate::formats::binary::clipped;
+use crate::formats::{Format, packager};
 
 /// Hands over a file that a document holds. If it is only a wrapper, what it wraps takes its place.
 pub fn embed_object(name: &str, bytes: &[u8], is_whole: bool, out: &mut Output) {
@@ -47,9 +47,10 @@ fn embed_storage(storage: &Storage, name: &str, out: &mut Output) {
 /// Hands over the file that a storage wraps, and says whether there was one.
 pub fn embed_wrapped_file(storage: &Storage, stem: &str, out: &mut Output) -> bool {
     if let Some(native) = storage.stream("\x01Ole10Native", out) {
-        match unpackage(native, out) {
-            Some((name, bytes, is_whole)) => out.embed(&name, bytes, is_whole),
-            None => embed_unnamed(stem, clipped(native, 4, usize::MAX), out),
+        let content = clipped(native, 4, usize::MAX);
+        match packager::unpack(content, out.context.codepage) {
+            Some(file) => out.embed(&file.name, file.bytes, file.is_whole),
+            None => embed_unnamed(stem, content, out),
         }
     } else if let Some(message) = storage.storage("MAPIMessage") {
         embed_storage(message, &format!("{stem}.msg"), out);
@@ -68,25 +69,4 @@ fn embed_unnamed(stem: &str, bytes: &[u8], out: &mut Output) {
         Format::Unknown => out.embed(&format!("{stem}.bin"), bytes, true),
         format => out.embed(&format!("{stem}.{format}"), bytes, true),
     }
-}
-
-/// A file that was dropped into a document: its name, its bytes, and whether those are complete.
-fn unpackage<'a>(native: &'a [u8], out: &Output) -> Option<(String, &'a [u8], bool)> {
-    const EMBEDDED_FILE: u16 = 3;
-    let mut pieces = native.get(4..)?.strip_prefix(&[2, 0])?.splitn(3, |byte| *byte == 0);
-    let (label, _source_path, rest) = (pieces.next()?, pieces.next()?, pieces.next()?);
-    if u16_at(rest, 2)? != EMBEDDED_FILE {
-        return None;
-    }
-    let rest = rest.get(8 + size_at(rest, 4)?..)?;
-    let size = size_at(rest, 0)?;
-    let bytes = clipped(rest, 4, size);
-    // Newer writers repeat the temporary path and the label in UTF-16.
-    let wide_label = || {
-        let tail = rest.get(4 + size..)?;
-        let tail = tail.get(4 + 2 * size_at(tail, 0)?..)?;
-        slice_at(tail, 4, 2 * size_at(tail, 0)?).map(from_utf16).filter(|label| !label.is_empty())
-    };
-    let name = wide_label().unwrap_or_else(|| charset::decode(label, None, out.context.codepage).text.into_owned());
-    Some((name, bytes, bytes.len() == size))
 }

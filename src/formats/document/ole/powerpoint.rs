@@ -10,10 +10,11 @@ use memchr::memmem;
 use super::entries::Entries;
 use super::{embed_object, properties, write_paragraphs};
 use crate::formats::Format;
-use crate::formats::document::binary::{clipped, from_utf16, size_at, u16_at, u32_at};
+use crate::formats::binary::{clipped, size_at, u16_at, u32_at};
+use crate::formats::charset::from_utf16;
+use crate::formats::compound::Storage;
 use crate::formats::document::crypto::Rc4Key;
 use crate::formats::document::output::Output;
-use crate::formats::outlook::compound::Storage;
 
 const DOCUMENT_SETTINGS: u16 = 0x03E9;
 const SLIDE_REFERENCE: u16 = 0x03F3;

@@ -2,9 +2,10 @@
 
 use super::entries::Entries;
 use super::write_paragraphs;
-use crate::formats::document::binary::{from_utf16, size_at, slice_at};
+use crate::formats::binary::{size_at, slice_at};
+use crate::formats::charset::from_utf16;
+use crate::formats::compound::Storage;
 use crate::formats::document::output::Output;
-use crate::formats::outlook::compound::Storage;
 use crate::formats::rtf;
 use crate::model::ProblemCode;
 

@@ -1,11 +1,12 @@
 //! OLE property sets, as [MS-OLEPS] lays them down. All compound files keep their properties so.
 
 use super::entries::Entries;
+use crate::formats::binary::{clipped, size_at, slice_at, u16_at, u32_at, u64_at, until_nul};
 use crate::formats::charset;
-use crate::formats::document::binary::{clipped, from_utf16, size_at, slice_at, u16_at, u32_at, u64_at, until_nul};
+use crate::formats::charset::from_utf16;
+use crate::formats::compound::Storage;
 use crate::formats::document::crypto::Rc4Key;
 use crate::formats::document::output::Output;
-use crate::formats::outlook::compound::Storage;
 use crate::model::Field::{self, *};
 use crate::model::{FieldType, Time, Value};
 

@@ -3,7 +3,7 @@
 use encoding_rs::WINDOWS_1252;
 
 use super::write_paragraphs;
-use crate::formats::document::binary::from_utf16;
+use crate::formats::charset::from_utf16;
 use crate::formats::document::output::Output;
 
 const SHORTEST: usize = 12;

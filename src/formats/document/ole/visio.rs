@@ -6,10 +6,11 @@ use rustc_hash::FxHashSet;
 
 use super::entries::Entries;
 use super::write_paragraphs;
+use crate::formats::binary::{clipped, size_at, slice_at, u16_at, u32_at};
 use crate::formats::charset;
-use crate::formats::document::binary::{clipped, from_utf16, size_at, slice_at, u16_at, u32_at};
+use crate::formats::charset::from_utf16;
+use crate::formats::compound::Storage;
 use crate::formats::document::output::Output;
-use crate::formats::outlook::compound::Storage;
 use crate::model::ProblemCode;
 
 const VISIO_2000: u8 = 6;

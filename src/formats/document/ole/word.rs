@@ -9,10 +9,11 @@ use encoding_rs::WINDOWS_1252;
 use super::entries::Entries;
 use super::{properties, read_early_word, write_marked, write_paragraphs};
 use crate::formats::Format;
-use crate::formats::document::binary::{clipped, from_utf16, size_at, slice_at, u16_at, u32_at};
+use crate::formats::binary::{clipped, size_at, slice_at, u16_at, u32_at};
+use crate::formats::charset::from_utf16;
+use crate::formats::compound::Storage;
 use crate::formats::document::crypto::{self, Rc4Key};
 use crate::formats::document::output::Output;
-use crate::formats::outlook::compound::Storage;
 
 const WORD_97: u16 = 0xC0;
 const IS_TEMPLATE: u16 = 0x0001;

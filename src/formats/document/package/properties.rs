@@ -1,8 +1,6 @@
 //! Document properties in XML: `core.xml` and `app.xml` of Office Open XML, and `meta.xml` of OpenDocument.
 
-use jiff::civil::DateTime;
-use jiff::tz::TimeZone;
-use jiff::{Span, SpanRelativeTo, Timestamp, Unit};
+use jiff::{Span, SpanRelativeTo, Unit};
 
 use super::Package;
 use crate::formats::document::output::Output;
@@ -105,8 +103,7 @@ fn seconds(value: &str) -> Option<i64> {
     }
 }
 
-/// An ISO 8601 time, taken as UTC if it has no offset. Office writes the year 1601 for "never".
+/// Office writes the year 1601 for "never".
 pub fn parse_time(value: &str) -> Option<Time> {
-    let local = || TimeZone::UTC.to_timestamp(value.parse::<DateTime>().ok()?).ok();
-    value.parse::<Timestamp>().ok().or_else(local).map(Time::from).filter(|_| value >= "1602")
+    Time::from_iso(value).filter(|_| value >= "1602")
 }

@@ -48,9 +48,7 @@ fn party_of(role: Role, mut name: String, mut address: String) -> Party {
     if let Some(inner) = name.strip_prefix('\'').and_then(|name| name.strip_suffix('\'')) {
         name = inner.to_owned();
     }
-    let is_internet = address.contains('@') && !starts_like(address.as_bytes(), "/o=");
-    let (smtp, alias) = if is_internet { (address, String::new()) } else { (String::new(), address) };
-    Party { role, name, smtp, alias }
+    Party::new(role, name, address)
 }
 
 /// The name and the address in text without angle brackets: `Ada Lovelace ada@example.org`.

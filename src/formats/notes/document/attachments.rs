@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::formats::mime::bytes::range_within;
+use crate::formats::binary::range_within;
 use crate::formats::notes::file::{Compression, Data, File};
 use crate::formats::notes::note::Note;
 use crate::formats::notes::value::Value;

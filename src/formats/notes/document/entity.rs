@@ -1,12 +1,12 @@
 //! A MIME entity, put together again from the items into which Notes cut it.
 
 use super::attachments::Attachments;
+use crate::formats::binary::{u16_at, u32_at};
 use crate::formats::mime::bytes::{lines, starts_like};
 use crate::formats::mime::compose::append_base64;
 use crate::formats::mime::head::{Head, Name};
 use crate::formats::mime::transfer::Transfer;
 use crate::formats::notes::value::text;
-use crate::formats::outlook::bytes::{u16_at, u32_at};
 
 const CONTENT_IN_FILE: u32 = 0x4;
 const EPILOGUE: u8 = 3;

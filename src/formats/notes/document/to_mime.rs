@@ -3,7 +3,7 @@
 use super::attachments::Attachments;
 use super::{Content, Document, entity};
 use crate::formats::mime::compose;
-use crate::formats::{Format, Picture, charset};
+use crate::formats::{Picture, charset};
 
 impl Document<'_> {
     pub fn to_mime(&self) -> Vec<u8> {
@@ -18,21 +18,13 @@ impl Document<'_> {
         let body = self.shown(false);
         let details = compose::details(&fields, []);
         if parts.is_empty() || body.html.is_some() || !body.text.is_empty() || !details.is_empty() {
-            let describe = |picture: &Picture| (None, format!("image/{}", picture_type(&picture.bytes)));
+            let describe =
+                |picture: &Picture| (None, Picture::media_type(&picture.bytes).unwrap_or(compose::OCTETS).to_owned());
             parts.insert(0, compose::body(&details, &body, describe));
         }
         parts.extend(attachments.into_loose().map(|file| {
             compose::leaf(compose::OCTETS, &file.bytes, &compose::attachment_header(file.name.as_deref(), None))
         }));
         [compose::header(&transport, &fields, self.kind, &self.reply_to()), compose::multipart("mixed", parts)].concat()
-    }
-}
-
-fn picture_type(bytes: &[u8]) -> &'static str {
-    match Format::detect(bytes) {
-        Format::Jpeg => "jpeg",
-        Format::Png => "png",
-        Format::Gif => "gif",
-        _ => "bmp",
     }
 }

@@ -56,12 +56,7 @@ pub fn root(bytes: &[u8]) -> Option<Root> {
 
 /// By its byte order mark or its declaration.
 pub fn encoding(bytes: &[u8]) -> &'static Encoding {
-    let declared = || {
-        let declaration = bytes.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
-        let name = str::from_utf8(declaration).ok()?.split_once("encoding")?.1.split(['\'', '"']).nth(1)?;
-        // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-        charset::encoding_named(name).filter(|encoding| encoding.is_ascii_compatible())
-    };
+    let declared = || charset::encoding_named(charset::in_xml_declaration(bytes)?);
     Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or_else(declared).unwrap_or(UTF_8)
 }
 

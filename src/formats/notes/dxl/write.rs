@@ -2,12 +2,12 @@
 //!
 //! Nothing that differs between replicas is written, so equal revisions of a document are equal bytes.
 
+use crate::formats::binary::u16_at;
 use crate::formats::charset::lmbcs;
 use crate::formats::notes::file::{Data, File};
 use crate::formats::notes::note::{Item, Note};
 use crate::formats::notes::time::TimeDate;
 use crate::formats::notes::value::{Value, list_entries, types};
-use crate::formats::outlook::bytes::u16_at;
 use crate::model::Wrapping;
 
 const ITEM_FLAGS: [(u16, &str); 7] = [

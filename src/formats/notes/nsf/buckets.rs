@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::POSITION;
+use crate::formats::binary::{u16_at, u32_at};
 use crate::formats::notes::store::{Input, corrupt};
 use crate::formats::notes::time::TimeDate;
-use crate::formats::outlook::bytes::{u16_at, u32_at};
 use crate::model::Failure;
 
 const SIGNATURE: [u8; 2] = [0x02, 0x42];

@@ -9,11 +9,11 @@ use super::ids::{self, Location};
 use super::record::{Class, Record};
 use super::tables::Superblock;
 use super::{Database, REPAIR_ADVICE};
+use crate::formats::binary::u32_at;
 use crate::formats::notes::file::File;
 use crate::formats::notes::note::{Note, Unid};
 use crate::formats::notes::store::{Address, Entry, StoredFolder, corrupt};
 use crate::formats::notes::value::types;
-use crate::formats::outlook::bytes::u32_at;
 use crate::model::{Cause, Failure, WellKnown};
 
 const MOST_NAMED: usize = 20;

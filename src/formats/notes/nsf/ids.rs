@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::POSITION;
 use super::buckets::Slot;
 use super::tables::{DescriptorBlock, Header, Superblock};
+use crate::formats::binary::{u16_at, u32_at};
 use crate::formats::notes::store::Input;
-use crate::formats::outlook::bytes::{u16_at, u32_at};
 
 pub const BUCKET_SIGNATURE: [u8; 2] = [0x06, 0x20];
 const BUCKET_HEADER_BYTES: usize = 32;

@@ -25,7 +25,7 @@ use super::note::Note;
 use super::store::{Address, Census, Input, Store, corrupt, dxl_part};
 use super::value::{Value, types};
 use crate::formats::Part;
-use crate::formats::outlook::bytes::{u16_at, u32_at};
+use crate::formats::binary::{u16_at, u32_at};
 use crate::model::{Cause, Failure, Limits, Problem, ProblemCode};
 
 /// Positions count in units of this many bytes.

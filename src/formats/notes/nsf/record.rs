@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use super::buckets::Slot;
 use super::tables::Name;
+use crate::formats::binary::{Cursor, u16_at, u32_at};
 use crate::formats::notes::cx;
 use crate::formats::notes::note::{Item, Note, Revision, Unid};
 use crate::formats::notes::time::TimeDate;
 use crate::formats::notes::value::Value;
-use crate::formats::outlook::bytes::{Cursor, u16_at, u32_at};
 
 const SIGNATURE: [u8; 2] = [0x04, 0];
 const STUB_BYTES: usize = 64;

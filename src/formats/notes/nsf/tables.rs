@@ -3,10 +3,10 @@
 use memchr::memmem;
 
 use super::{POSITION, ids};
+use crate::formats::binary::{u16_at, u32_at};
 use crate::formats::charset::lmbcs;
 use crate::formats::notes::cx;
 use crate::formats::notes::store::{Input, corrupt};
-use crate::formats::outlook::bytes::{u16_at, u32_at};
 use crate::model::{Cause, Failure};
 
 const SIGNATURE: [u8; 2] = [0x1A, 0];

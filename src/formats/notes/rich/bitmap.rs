@@ -1,7 +1,7 @@
 //! Notes' own run-length coded bitmaps, as BMP files.
 
 use super::records::Records;
-use crate::formats::outlook::bytes::{Cursor, u16_at};
+use crate::formats::binary::{Cursor, u16_at};
 
 pub const HEADER: u16 = 0x0095;
 const SEGMENT: u16 = 0x0096;

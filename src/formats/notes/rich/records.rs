@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Font, Page, Paragraph, bitmap};
+use crate::formats::binary::{array_at, u16_at, u32_at};
 use crate::formats::notes::value::text;
-use crate::formats::outlook::bytes::{array_at, u16_at, u32_at};
 
 // A signature's high byte says how its length is written: `FF` in a word, `00` in a long word, and else in that byte,
 // for which `01` stands here.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Item, declared_encoding};
+use crate::formats::binary::range_within;
 use crate::formats::outlook::mapi::{Attachment, Message, Object, keys};
 use crate::formats::outlook::msg;
 use crate::formats::{Format, Part, Parts};
@@ -57,7 +58,7 @@ impl Item<'_> {
         };
         let is_html = properties.ascii(&keys::ATTACH_MIME_TAG).is_some_and(|tag| tag.eq_ignore_ascii_case("text/html"));
         Part {
-            placement: offset_in(file, &bytes).map(|start| Placement::Verbatim(start..start + bytes.len())),
+            placement: range_within(file, &bytes).map(Placement::Verbatim),
             bytes,
             name: self.name_of(attachment),
             modified: properties.time(&keys::LAST_MODIFICATION_TIME),
@@ -75,9 +76,4 @@ impl Item<'_> {
         message.properties.set(keys::MESSAGE_CODEPAGE, i32::from(number));
         msg::write(&message)
     }
-}
-
-/// Where `piece` starts, if it is borrowed from `whole`.
-pub fn offset_in(whole: &[u8], piece: &[u8]) -> Option<usize> {
-    whole.element_offset(piece.first()?)
 }

@@ -42,10 +42,6 @@ const PHONES: [(u16, &str); 19] = [
     (0x3A23, "Other fax"),
 ];
 
-const fn contact_key(number: u32) -> Key {
-    Key::Number(keys::SET_ADDRESS, number)
-}
-
 impl Item<'_> {
     pub(super) fn kind(&self) -> Kind {
         KINDS.iter().find(|(class, _)| self.message.is_a(class)).map_or(Kind::Email, |(_, kind)| *kind)
@@ -86,7 +82,7 @@ impl Item<'_> {
         let mut rows = self.message.recipients.iter();
         let marked = rows.find(|row| row.integer(&keys::RECIPIENT_FLAGS).is_some_and(|flags| flags & ORGANIZER != 0));
         let marked = marked.and_then(|row| self.party(row, &keys::RECIPIENT, Role::From));
-        let organizer = marked.or_else(|| fields.parties_in(Role::From).next().cloned()).map(|party| party.to_string());
+        let organizer = marked.or_else(|| fields.sender().cloned()).map(|party| party.to_string());
         let invited = fields.parties.iter().filter(|party| party.role != Role::From).map(Party::to_string);
         let invited: Vec<_> = invited.filter(|party| Some(party) != organizer.as_ref()).collect();
         fields
@@ -109,7 +105,7 @@ impl Item<'_> {
         let pages = [keys::WEB_PAGE, keys::BUSINESS_HOME_PAGE, keys::PERSONAL_HOME_PAGE];
         fields.set_list(Field::WebPage, distinct(pages.iter().filter_map(|key| self.text(key))));
         // The first is midnight as the contact's clock shows it; the second is that moment in UTC.
-        fields.set_some(Field::Birthday, self.first_time(&[contact_key(0x80DE), keys::BIRTHDAY]));
+        fields.set_some(Field::Birthday, self.first_time(&[keys::contact(0x80DE), keys::BIRTHDAY]));
         let phone = |&(id, label): &(u16, &str)| Some(format!("{label}: {}", self.text(&Key::Id(id))?));
         fields.set_list(Field::Phones, PHONES.iter().filter_map(phone));
         fields.set_list(Field::EmailAddresses, [0x8083, 0x8093, 0x80A3].into_iter().filter_map(|at| self.email(at)));
@@ -119,16 +115,16 @@ impl Item<'_> {
 
     /// For someone in Exchange, the property after the address holds the Internet address.
     fn email(&self, number: u32) -> Option<String> {
-        let [stored, original] = [number, number + 1].map(|number| self.text(&contact_key(number)));
+        let [stored, original] = [number, number + 1].map(|number| self.text(&keys::contact(number)));
         original.filter(|original| is_smtp(original) && !stored.as_deref().is_some_and(is_smtp)).or(stored)
     }
 
     /// Each address is stored whole, or in parts, or both.
     fn postal_addresses(&self) -> Vec<String> {
         let addresses = [
-            ("Business", keys::WORK_ADDRESS, [0x8045, 0x804A, 0x8046, 0x8047, 0x8048, 0x8049].map(contact_key)),
-            ("Home", contact_key(0x801A), [0x3A5D, 0x3A5E, 0x3A59, 0x3A5C, 0x3A5B, 0x3A5A].map(Key::Id)),
-            ("Other", contact_key(0x801C), [0x3A63, 0x3A64, 0x3A5F, 0x3A62, 0x3A61, 0x3A60].map(Key::Id)),
+            ("Business", keys::WORK_ADDRESS, [0x8045, 0x804A, 0x8046, 0x8047, 0x8048, 0x8049].map(keys::contact)),
+            ("Home", keys::contact(0x801A), [0x3A5D, 0x3A5E, 0x3A59, 0x3A5C, 0x3A5B, 0x3A5A].map(Key::Id)),
+            ("Other", keys::contact(0x801C), [0x3A63, 0x3A64, 0x3A5F, 0x3A62, 0x3A61, 0x3A60].map(Key::Id)),
             ("Mail", Key::Id(0x3A15), [0x3A29, 0x3A2B, 0x3A27, 0x3A28, 0x3A2A, 0x3A26].map(Key::Id)),
         ];
         let mut found = Vec::new();

@@ -17,8 +17,8 @@ use encoding_rs::Encoding;
 
 pub use self::code_page::declared_encoding;
 pub use self::series::Series;
-use super::bytes::from_utf16;
 use super::mapi::{Key, Message, Problems, Properties, Type};
+use crate::formats::charset::from_utf16;
 use crate::formats::{Context, Parts, Reading, charset};
 use crate::model::ProblemCode;
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use memchr::memmem;
 
 use super::Item;
-use crate::formats::outlook::bytes::Cursor;
+use crate::formats::binary::Cursor;
 use crate::formats::outlook::mapi::keys::{self, ONE_OFF_PROVIDER, PartyKeys};
 use crate::formats::outlook::mapi::{Properties, Type};
 use crate::model::{Fields, Party, Role};
@@ -20,7 +20,7 @@ impl Item<'_> {
             (Some(author), Some(sender)) if author.stored_address().is_empty() && author.name == sender.name => {
                 Some(sender)
             }
-            (author, sender) => author.or(sender).or_else(|| headers.parties_in(Role::From).next().cloned()),
+            (author, sender) => author.or(sender).or_else(|| headers.sender().cloned()),
         });
         if self.message.recipients.is_empty() {
             parties.extend(self.recipients_without_table(headers));

@@ -2,7 +2,7 @@
 
 use jiff::tz::TimeZone;
 
-use crate::formats::outlook::bytes::{Cursor, u16_at, u32_at};
+use crate::formats::binary::{Cursor, u16_at, u32_at};
 use crate::model::Time;
 
 const YEARLY: u16 = 0x200D;

@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 
 use super::Item;
 use super::recurrence::{Ending, Pattern, Shape, clock, date, weekdays};
-use crate::formats::outlook::bytes::{Cursor, u16_at, u32_at};
+use crate::formats::binary::{Cursor, u16_at, u32_at};
 use crate::formats::outlook::mapi::{Key, keys};
 
 const TIME_ZONE: Key = Key::Number(keys::SET_APPOINTMENT, 0x8233);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Item;
-use super::attachments::offset_in;
+use crate::formats::binary::range_within;
 use crate::formats::outlook::mapi::keys;
 use crate::formats::{Parts, mime};
 use crate::model::{Field, Fields, Placement, ProblemCode};
@@ -33,7 +33,7 @@ impl Item<'_> {
 
     /// Hands on the entity's attachments, and returns its text.
     pub(super) fn read_smime(&self, entity: &[u8], file: &[u8], fields: &mut Fields, parts: &mut Parts) -> String {
-        let start = offset_in(file, entity);
+        let start = range_within(file, entity).map(|range| range.start);
         let reading = mime::read(entity, self.context, &mut |mut part| {
             part.placement = part.placement.zip(start).map(|(mut placement, start)| {
                 let (Placement::Verbatim(range) | Placement::Base64(range) | Placement::Deflated(range)) =

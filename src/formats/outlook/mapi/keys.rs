@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Key, Properties};
-use crate::formats::outlook::bytes::to_utf16;
+use crate::formats::charset::to_utf16;
 
 /// One of the GUIDs `xxxxxxxx-0000-0000-C000-000000000046`.
 pub const fn ole_guid(first: u32) -> [u8; 16] {
@@ -167,4 +167,9 @@ impl PartyKeys {
         properties.set(self.address_type, if address.starts_with('/') { "EX" } else { "SMTP" });
         properties.set(self.address, address);
     }
+}
+
+/// A named property of a contact.
+pub const fn contact(number: u32) -> Key {
+    Key::Number(SET_ADDRESS, number)
 }

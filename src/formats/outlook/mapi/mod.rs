@@ -11,7 +11,7 @@ pub use names::{NameMap, NameStreams};
 pub use properties::{Key, Properties};
 pub use value::{Data, Type, Value};
 
-use super::bytes::array_at;
+use crate::formats::binary::array_at;
 use crate::model::{Problem, ProblemCode};
 
 /// How deep messages within messages are followed. It bounds the stack, and is far above the nesting limit's default.

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Key, Message, Properties, keys};
-use crate::formats::outlook::bytes::{array_at, checksum, from_utf16, to_utf16, u16_at, u32_at};
+use crate::formats::binary::{array_at, checksum, u16_at, u32_at};
+use crate::formats::charset::{from_utf16, to_utf16};
 
 const FIRST_ID: u16 = 0x8000;
 const MOST_NAMES: usize = 0x7FFF;

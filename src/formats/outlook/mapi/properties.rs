@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::{Data, Type, Value};
-use crate::formats::outlook::bytes::from_utf16;
+use crate::formats::charset::from_utf16;
 use crate::model::Time;
 
 /// What a property is known by. A named property goes by its set and name, because its id holds in one file only.

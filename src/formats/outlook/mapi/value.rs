@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::formats::outlook::bytes::to_utf16;
+use crate::formats::charset::to_utf16;
 use crate::model::Time;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -154,8 +154,6 @@ impl From<bool> for Value<'_> {
 
 impl From<Time> for Value<'_> {
     fn from(time: Time) -> Self {
-        const SECONDS_FROM_1601_TO_1970: i64 = 11_644_473_600;
-        let ticks = (time.unix() + SECONDS_FROM_1601_TO_1970).max(0) * 10_000_000;
-        Value::fixed(Type::TIME, &ticks.to_le_bytes())
+        Value::fixed(Type::TIME, &time.filetime().to_le_bytes())
     }
 }

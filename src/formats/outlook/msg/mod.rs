@@ -6,7 +6,7 @@ mod write;
 pub use read::parse;
 pub use write::write;
 
-use super::compound::{Compound, Name};
+use crate::formats::compound::{Compound, Name};
 
 /// The stream of the values that have a fixed width, and of the others' sizes.
 const PROPERTIES: &str = "__properties_version1.0";

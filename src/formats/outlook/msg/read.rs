@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{ATTACHMENT, CHILD_HEADER, EMBEDDED_HEADER, NAMES, OBJECT_TAG, PROPERTIES, RECIPIENT, TOP_HEADER, VALUE};
-use crate::formats::outlook::compound::{self, Compound, Name, Storage, Stream};
+use crate::formats::compound::{self, Compound, Name, Storage, Stream};
 use crate::formats::outlook::mapi::{Attachment, Message, NameMap, Object, Problems, Properties, Type, Value, keys};
 use crate::model::{Problem, ProblemCode};
 

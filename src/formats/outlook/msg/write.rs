@@ -3,7 +3,7 @@
 use super::{
     ATTACHMENT, CHILD_HEADER, EMBEDDED_HEADER, NAMES, OBJECT_TAG, PROPERTIES, RECIPIENT, TOP_HEADER, value_name,
 };
-use crate::formats::outlook::compound::{self, Compound, Name, Storage};
+use crate::formats::compound::{self, Compound, Name, Storage};
 use crate::formats::outlook::mapi::{Attachment, Data, Message, NameMap, Object, Properties, Type, keys};
 
 const MESSAGE_CLASS_ID: [u8; 16] = keys::ole_guid(0x0002_0D0B);

@@ -2,7 +2,7 @@
 
 use super::pages::PageRef;
 use super::{Cipher, Layout, corrupt};
-use crate::formats::outlook::bytes::{checksum, u16_at, u32_at};
+use crate::formats::binary::{checksum, u16_at, u32_at};
 use crate::model::{Cause, Failure};
 
 /// Enough for the header of any layout. Outlook changes it with every write to the store.

@@ -6,7 +6,7 @@ use super::corrupt;
 use super::layout::node;
 use super::pages::Node;
 use super::reader::Reader;
-use crate::formats::outlook::bytes::{u16_at, u32_at};
+use crate::formats::binary::{u16_at, u32_at};
 use crate::formats::outlook::mapi::{Key, NameMap, Properties, Type, Value};
 use crate::model::{Cause, Failure, ProblemCode};
 

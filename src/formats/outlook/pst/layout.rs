@@ -1,6 +1,6 @@
 //! The three layouts of a store, and the ids of its nodes.
 
-use crate::formats::outlook::bytes::{u16_at, u32_at, u64_at};
+use crate::formats::binary::{u16_at, u32_at, u64_at};
 
 /// A node's id is an index, and its type in the low five bits.
 pub mod node {

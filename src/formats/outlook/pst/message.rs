@@ -8,7 +8,7 @@ use super::layout::node;
 use super::pages::Node;
 use super::reader::Reader;
 use super::table::Table;
-use crate::formats::outlook::bytes::u32_at;
+use crate::formats::binary::u32_at;
 use crate::formats::outlook::mapi::{
     Attachment, DEEPEST_MESSAGE, Key, Message, NameMap, Object, Properties, Type, Value, keys,
 };

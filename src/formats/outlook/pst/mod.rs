@@ -31,9 +31,9 @@ use self::layout::node;
 use self::message::MessageReader;
 pub use self::pages::Tree;
 use self::reader::Reader;
-pub use super::bytes::checksum;
 use super::item::declared_encoding;
 use super::mapi::{Message, NameMap, Properties, keys};
+pub use crate::formats::binary::checksum;
 use crate::model::{Cause, Digest, Failure};
 
 pub struct Store {

@@ -1,7 +1,7 @@
 //! The pages of the two B-trees, which map ids to nodes and to blocks (MS-PST 2.2.2.7).
 
 use super::Layout;
-use crate::formats::outlook::bytes::{checksum, u16_at, u32_at};
+use crate::formats::binary::{checksum, u16_at, u32_at};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]

@@ -10,7 +10,7 @@ use super::database::{Database, read_at};
 use super::layout::is_internal;
 use super::pages::{Node, Page};
 use super::{Layout, corrupt};
-use crate::formats::outlook::bytes::{checksum, u16_at, u32_at};
+use crate::formats::binary::{checksum, u16_at, u32_at};
 use crate::formats::outlook::mapi::Problems;
 use crate::model::{Cause, Failure, ProblemCode};
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::layout::node;
 use super::reader::Reader;
 use super::table::Table;
-use crate::formats::outlook::bytes::{Cursor, u32_at};
+use crate::formats::binary::{Cursor, u32_at};
 use crate::formats::outlook::mapi::{Key, NameMap, Properties, keys};
 use crate::model::WellKnown::{self, *};
 

@@ -9,7 +9,7 @@ use super::Layout;
 use super::database::read_at;
 use super::layout::signature;
 use super::pages::{Block, Node, Page};
-use crate::formats::outlook::bytes::u16_at;
+use crate::formats::binary::u16_at;
 
 const WINDOW: usize = 1 << 20;
 

@@ -5,7 +5,7 @@ use super::heap::Heap;
 use super::layout::node;
 use super::pages::Node;
 use super::reader::Reader;
-use crate::formats::outlook::bytes::{u16_at, u32_at};
+use crate::formats::binary::{u16_at, u32_at};
 use crate::formats::outlook::mapi::{Key, NameMap, Properties, Type, keys};
 use crate::model::Failure;
 

@@ -1,9 +1,7 @@
 //! The attributes that TNEF had before MAPI, as the properties that they stand for (MS-OXTNEF 2.3).
 
-use jiff::Timestamp;
-
 use super::properties::List;
-use crate::formats::outlook::bytes::{Cursor, u16_at, u32_at};
+use crate::formats::binary::{Cursor, u16_at, u32_at};
 use crate::formats::outlook::mapi::{Type, Value, keys};
 use crate::model::Time;
 
@@ -36,9 +34,7 @@ fn text(data: &[u8]) -> Value<'_> {
 
 /// These dates name no time zone. They count only where no MAPI property gives the time.
 fn date(data: &[u8]) -> Option<Value<'static>> {
-    let [year, month, day, hour, minute, second] = [0, 2, 4, 6, 8, 10].map(|at| u16_at(data, at).unwrap_or(0));
-    let moment: Timestamp = format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z").parse().ok()?;
-    Some(Time::from(moment).into())
+    Time::from_clock([0, 2, 4, 6, 8, 10].map(|at| u16_at(data, at).map_or(0, i32::from))).map(Value::from)
 }
 
 fn class(data: &[u8]) -> Value<'_> {

@@ -6,8 +6,8 @@ mod properties;
 use std::borrow::Cow;
 
 use self::properties::{List, read_list};
-use super::bytes::Cursor;
 use super::mapi::{Attachment, DEEPEST_MESSAGE, Data, Message, Object, Problems, Properties, Type, Value, keys};
+use crate::formats::binary::Cursor;
 use crate::model::{Problem, ProblemCode};
 
 const SIGNATURE: [u8; 4] = [0x78, 0x9F, 0x3E, 0x22];

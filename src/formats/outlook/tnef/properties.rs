@@ -1,6 +1,7 @@
 //! The lists of MAPI properties within a TNEF stream (MS-OXTNEF 2.1.3.4).
 
-use crate::formats::outlook::bytes::{Cursor, array_at, from_utf16};
+use crate::formats::binary::{Cursor, array_at};
+use crate::formats::charset::from_utf16;
 use crate::formats::outlook::mapi::{Key, Type, Value};
 
 pub type List<'a> = Vec<(Key, Value<'a>)>;

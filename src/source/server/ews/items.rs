@@ -4,10 +4,10 @@ use super::Mailbox;
 use super::operation::{Operation, Shape};
 use super::xml::Element;
 use crate::formats::Format;
-use crate::model::{Cause, Failure, Field, Fields, Role};
+use crate::model::{Cause, Failure, Field, Fields, Role, Time};
 use crate::source::Fetched;
 use crate::source::server::net::{Fault, Rejection};
-use crate::source::server::rebuilt::{self, DEEPEST_ITEM, Dialect, Rebuilt, SERVER_FORM};
+use crate::source::server::rebuilt::{DEEPEST_ITEM, Dialect, Rebuilt, SERVER_FORM};
 
 const NO_MIME: &[&str] =
     &["ErrorMimeContentConversionFailed", "ErrorUnsupportedMimeConversion", "ErrorContentConversionFailed"];
@@ -77,7 +77,7 @@ fn fields(item: &Element) -> Fields {
     fields.set_some(Field::UnRead, flag("IsRead").map(|is_read| !is_read));
     fields.set_some(Field::Sent, flag("IsDraft").map(|is_draft| !is_draft));
     fields.set_some(Field::Flagged, (item.text_at("Flag/FlagStatus") == "Flagged").then_some(true));
-    fields.set_some(Field::DeliveryTime, rebuilt::time(item.text_at("DateTimeReceived")));
+    fields.set_some(Field::DeliveryTime, Time::from_iso(item.text_at("DateTimeReceived")));
     fields.set_list(Field::Category, item.children_at("Categories").iter().map(|category| &category.text));
     fields
 }

@@ -7,10 +7,9 @@ use serde_json::Value;
 use super::api::{ITEM_FAULTS, escape, needs, text};
 use super::{Mailbox, items};
 use crate::formats::Format;
-use crate::model::{Failure, Field, Fields};
+use crate::model::{Failure, Field, Fields, Time};
 use crate::source::server::memory::{Entry, Snapshot};
 use crate::source::server::net::{Rejection, lock};
-use crate::source::server::rebuilt;
 use crate::source::server::remote::{Listed, version_of};
 use crate::source::{Fetched, Found};
 
@@ -111,7 +110,7 @@ pub fn fields(item: &Value) -> Fields {
     fields.set_some(Field::UnRead, item["isRead"].as_bool().map(|is_read| !is_read));
     fields.set_some(Field::Sent, item["isDraft"].as_bool().map(|is_draft| !is_draft));
     fields.set_some(Field::Flagged, (item["flag"]["flagStatus"] == "flagged").then_some(true));
-    fields.set_some(Field::DeliveryTime, rebuilt::time(text(item, "receivedDateTime")));
+    fields.set_some(Field::DeliveryTime, Time::from_iso(text(item, "receivedDateTime")));
     fields.set_list(Field::Category, item["categories"].as_array().into_iter().flatten().filter_map(Value::as_str));
     fields
 }

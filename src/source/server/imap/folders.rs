@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::reply::Token;
 use super::session::{Command, Session};
+use crate::formats::charset::from_modified_utf7;
 use crate::model::{FolderPath, WellKnown};
 use crate::source::Found;
 use crate::source::server::net::Fault;
@@ -145,18 +146,5 @@ fn foreign_prefixes(session: &mut Session) -> Result<Vec<FolderPath>, Fault> {
 fn path_of(name: &[u8], separator: Option<char>) -> FolderPath {
     let name = String::from_utf8_lossy(name);
     let names = name.split(|letter| Some(letter) == separator).filter(|name| !name.is_empty());
-    names.map(|name| from_modified_utf7(name).unwrap_or_else(|| name.to_owned())).collect()
-}
-
-/// RFC 3501, section 5.1.3.
-fn from_modified_utf7(name: &str) -> Option<String> {
-    let mut pieces = name.split('&');
-    let mut text = pieces.next()?.to_owned();
-    for piece in pieces {
-        let (encoded, plain) = piece.split_once('-')?;
-        let bytes = base64_simd::forgiving_decode_to_vec(encoded.replace(',', "/").as_bytes()).ok()?;
-        let decoded = encoding_rs::UTF_16BE.decode_without_bom_handling_and_without_replacement(&bytes)?;
-        text.extend([if encoded.is_empty() { "&" } else { &decoded }, plain]);
-    }
-    Some(text)
+    names.map(from_modified_utf7).collect()
 }

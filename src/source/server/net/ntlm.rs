@@ -4,7 +4,8 @@ use md5::{Digest as _, Md5};
 use ring::digest;
 use ring::rand::{SecureRandom, SystemRandom};
 
-use crate::formats::outlook::mapi::{Data, Value};
+use crate::formats::binary::{size_at, slice_at, u16_at, u32_at};
+use crate::formats::charset::to_utf16;
 use crate::model::Time;
 
 const SIGNATURE: &[u8; 8] = b"NTLMSSP\0";
@@ -41,14 +42,15 @@ impl Client<'_> {
         if challenge.strip_prefix(SIGNATURE)?.first_chunk() != Some(&2_u32.to_le_bytes()) {
             return None;
         }
-        let flags = FLAGS & u32::from_le_bytes(*challenge.get(20..)?.first_chunk()?);
+        let flags = FLAGS & u32_at(challenge, 20)?;
         let (domain, user) = self.username.split_once('\\').unwrap_or(("", self.username));
         let key = response_key(user, domain, self.password);
         let blob = self.blob(challenge)?;
         let proof = hmac_md5(&key, &[challenge.get(24..32)?, &blob].concat());
 
         // The LM response, the NT response, the domain, the user, the workstation and the session key.
-        let fields = [vec![0; 24], [&proof[..], &blob].concat(), utf16(domain), utf16(user), Vec::new(), Vec::new()];
+        let fields =
+            [vec![0; 24], [&proof[..], &blob].concat(), to_utf16(domain), to_utf16(user), Vec::new(), Vec::new()];
         let mut message = [&SIGNATURE[..], &3_u32.to_le_bytes()].concat();
         let mut offset = PAYLOAD_AT as u32;
         for field in &fields {
@@ -66,12 +68,12 @@ impl Client<'_> {
     /// The server's description of itself, with our additions: what the password's proof covers.
     fn blob(&self, challenge: &[u8]) -> Option<Vec<u8>> {
         let mut pairs = target_pairs(challenge)?;
-        let Data::Fixed(now) = Value::from(Time::now()).data else { return None };
+        let now = Time::now().filetime().to_le_bytes();
         let time = pairs.iter().find(|(id, _)| *id == PAIR_TIME).map_or(now.to_vec(), |(_, time)| time.clone());
         pairs.retain(|(id, _)| ![PAIR_FLAGS, PAIR_SERVICE, PAIR_BINDING].contains(id));
         pairs.extend([
             (PAIR_FLAGS, HAS_MIC.to_le_bytes().to_vec()),
-            (PAIR_SERVICE, utf16(&format!("HTTP/{}", self.host))),
+            (PAIR_SERVICE, to_utf16(&format!("HTTP/{}", self.host))),
             (PAIR_BINDING, self.certificate.map_or([0; 16], channel_binding).to_vec()),
             (PAIR_END, Vec::new()),
         ]);
@@ -87,12 +89,10 @@ impl Client<'_> {
 }
 
 fn target_pairs(challenge: &[u8]) -> Option<Vec<(u16, Vec<u8>)>> {
-    let short = |bytes: &[u8], at: usize| Some(u16::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
-    let offset = u32::from_le_bytes(*challenge.get(44..)?.first_chunk()?) as usize;
-    let mut rest = challenge.get(offset..)?.get(..short(challenge, 40)?.into())?;
+    let mut rest = slice_at(challenge, size_at(challenge, 44)?, u16_at(challenge, 40)?.into())?;
     let mut pairs = Vec::new();
-    while let Some(id) = short(rest, 0).filter(|id| *id != PAIR_END) {
-        let (value, after) = rest.get(4..)?.split_at_checked(short(rest, 2)?.into())?;
+    while let Some(id) = u16_at(rest, 0).filter(|id| *id != PAIR_END) {
+        let (value, after) = rest.get(4..)?.split_at_checked(u16_at(rest, 2)?.into())?;
         pairs.push((id, value.to_vec()));
         rest = after;
     }
@@ -132,16 +132,12 @@ fn der(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 fn response_key(user: &str, domain: &str, password: &str) -> [u8; 16] {
-    let hash = <md4::Md4 as md4::Digest>::digest(utf16(password));
-    hmac_md5(&hash.into(), &utf16(&(user.to_uppercase() + domain)))
+    let hash = <md4::Md4 as md4::Digest>::digest(to_utf16(password));
+    hmac_md5(&hash.into(), &to_utf16(&(user.to_uppercase() + domain)))
 }
 
 fn hmac_md5(key: &[u8; 16], message: &[u8]) -> [u8; 16] {
     let padded = |pad: u8| -> [u8; 64] { std::array::from_fn(|at| key.get(at).unwrap_or(&0) ^ pad) };
     let inner = Md5::new_with_prefix(padded(0x36)).chain_update(message).finalize();
     Md5::new_with_prefix(padded(0x5C)).chain_update(inner).finalize().into()
-}
-
-fn utf16(text: &str) -> Vec<u8> {
-    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
 }

@@ -1,7 +1,7 @@
-//! One invented item of each kind.
+//! One made-up Outlook item of each kind.
 
-use super::mapi::{Attachment, Key, Message, Properties, Type, Value, keys};
-use super::write_msg;
+use crate::formats::outlook::mapi::{Attachment, Key, Message, Properties, Type, Value, keys};
+use crate::formats::outlook::write_msg;
 use crate::model::Time;
 
 const ADA: (&str, &str) = ("Ada Lindqvist", "ada@example.org");

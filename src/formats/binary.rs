@@ -1,4 +1,6 @@
-//! Little-endian numbers and UTF-16 in bytes that may end too soon.
+//! Little-endian numbers and ranges at offsets that a file supplies, and so may lie outside it.
+
+use std::ops::Range;
 
 pub fn array_at<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {
     bytes.get(at..)?.first_chunk().copied()
@@ -16,14 +18,30 @@ pub fn u64_at(bytes: &[u8], at: usize) -> Option<u64> {
     array_at(bytes, at).map(u64::from_le_bytes)
 }
 
-pub fn from_utf16(bytes: &[u8]) -> String {
-    encoding_rs::UTF_16LE.decode_without_bom_handling(&bytes[..bytes.len() & !1]).0.into_owned()
+pub fn slice_at(bytes: &[u8], at: usize, length: usize) -> Option<&[u8]> {
+    bytes.get(at..)?.get(..length)
 }
 
-pub fn to_utf16(text: &str) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(text.len() * 2);
-    text.encode_utf16().for_each(|unit| bytes.extend_from_slice(&unit.to_le_bytes()));
-    bytes
+/// As much of a range as the file has.
+pub fn clipped(bytes: &[u8], at: usize, length: usize) -> &[u8] {
+    let rest = bytes.get(at..).unwrap_or_default();
+    &rest[..length.min(rest.len())]
+}
+
+/// A 32-bit offset, length or count.
+pub fn size_at(bytes: &[u8], at: usize) -> Option<usize> {
+    u32_at(bytes, at).map(|size| size as usize)
+}
+
+/// Where `piece` lies, if it is borrowed from `whole`.
+pub fn range_within(whole: &[u8], piece: &[u8]) -> Option<Range<usize>> {
+    let start = piece.as_ptr().addr().checked_sub(whole.as_ptr().addr())?;
+    (start + piece.len() <= whole.len()).then_some(start..start + piece.len())
+}
+
+/// The text before its terminating zero.
+pub fn until_nul(text: &str) -> &str {
+    text.split('\0').next().unwrap_or_default()
 }
 
 /// The CRC-32 of Outlook's formats, which leaves out the usual inversions.
@@ -47,6 +65,12 @@ impl<'a> Cursor<'a> {
 
     pub fn u32(&mut self) -> Option<u32> {
         u32_at(self.take(4)?, 0)
+    }
+
+    /// Bytes that follow their 32-bit length.
+    pub fn counted(&mut self) -> Option<&'a [u8]> {
+        let length = self.u32()?;
+        self.take(length as usize)
     }
 
     /// A string of characters that are `width` bytes wide, up to its terminator or the end.

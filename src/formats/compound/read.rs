@@ -7,7 +7,7 @@ use super::{
     ENTRY_BYTES, HEADER_FAT_AT, HEADER_FAT_SECTORS, MAGIC, MINI_CUTOFF, MINI_SECTOR, NONE, Name, Storage, Stream,
     TYPE_STORAGE, TYPE_STREAM,
 };
-use crate::formats::outlook::bytes::{array_at, u16_at, u32_at, u64_at};
+use crate::formats::binary::{array_at, u16_at, u32_at, u64_at};
 use crate::formats::outlook::mapi::DEEPEST_MESSAGE;
 
 /// A message within a message lies two storages down.
