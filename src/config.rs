@@ -12,6 +12,7 @@ mod smtp;
 mod stubs;
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::Path;
 use std::{fs, thread};
 
@@ -84,10 +85,7 @@ impl Config {
 
     pub fn parse(text: &str) -> Result<Config> {
         let File { archive, limits, notes, servers, stubs, gdpr, schedules, smtp } =
-            toml::from_str(text).map_err(|error| {
-                let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-                anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
-            })?;
+            toml::from_str(text).map_err(|error| located(&error, text))?;
         let ArchiveSection { completeness_threshold, timezone, workers } = archive;
         ensure!(
             (0.0..=100.0).contains(&completeness_threshold),
@@ -117,15 +115,32 @@ impl Config {
     }
 }
 
-/// A text file as people save it: UTF-8, or UTF-16 with a byte-order mark.
+/// The error with its line's number. The line itself may hold a password.
+fn located(error: &toml::de::Error, text: &str) -> anyhow::Error {
+    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+    let line = before.matches('\n').count();
+    let is_pasted = text.lines().nth(line).is_some_and(|own| own.contains(['\u{A0}', '“', '”', '„', '‘', '’']));
+    let hint = if is_pasted { "; the line has a no-break space or a curly quote, so type it again" } else { "" };
+    anyhow!("line {}: {}{hint}", line + 1, error.message())
+}
+
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!is_malformed && !text.contains('\0'), "{} is not UTF-8 text; save it as UTF-8", path.display());
+    saved_text(&fs::read(path).with_context(|| format!("cannot read {}", path.display()))?, path.display())
+}
+
+/// Text as people save it: UTF-8, or UTF-16 with a byte-order mark.
+pub fn saved_text(bytes: &[u8], name: impl Display) -> Result<String> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    ensure!(!is_malformed && !text.contains('\0'), "{name} is not UTF-8 text; save it as UTF-8");
     Ok(text.into_owned())
 }
 
-/// One password a line. Spaces count, since they may be part of one.
+/// One password a line. Spaces around it may be part of it or a slip, so it is tried with and without them.
 pub fn read_passwords(path: &Path) -> Result<Vec<String>> {
-    Ok(read_text(path)?.split(['\r', '\n']).filter(|line| !line.is_empty()).map(str::to_owned).collect())
+    let text = read_text(path)?;
+    let forms = text.split(['\r', '\n']).flat_map(|line| [line, line.trim()]).filter(|form| !form.is_empty());
+    let mut passwords: Vec<_> = forms.map(str::to_owned).collect();
+    passwords.dedup();
+
+    Ok(passwords)
 }

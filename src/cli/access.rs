@@ -24,6 +24,7 @@ pub struct AccessArgs {
 
 impl AccessArgs {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
+        archive.need_existing()?;
         let answer = archive.access_request(&self.identities)?;
         let items = if self.summary { &[][..] } else { &answer.items };
         if out.is_json {

@@ -34,6 +34,7 @@ impl AuditArgs {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
         archive.chain_spool()?;
         if self.check {
+            archive.need_existing()?;
             let check = archive.check_audit()?;
             let state = if check.faults.is_empty() { "whole" } else { "broken" };
             let head = check.head.as_deref().unwrap_or("none");
@@ -41,7 +42,7 @@ impl AuditArgs {
                 &check,
                 format!("The chain is {state}. Entries: {}. Last hash: {head}", thousands(check.entries)),
             )?;
-            check.faults.iter().for_each(|fault| out.note_after(fault));
+            out.notes(&check.faults);
             return Ok(Outcome::troubled_if(!check.faults.is_empty()));
         }
         let filter = AuditFilter {

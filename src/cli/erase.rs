@@ -32,12 +32,18 @@ pub struct EraseArgs {
 impl EraseArgs {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
         let (query, reason) = (self.words.join(" "), self.reason.unwrap_or_default());
+        archive.need_existing()?;
+        archive.repair_index()?;
+        out.notes(archive.doubts(&query)?);
         let erasure = match self.yes {
             true => RunOptions::default().run(|run| archive.erase(&query, &reason, None, run))?,
             false => archive.preview_erasure(&query)?,
         };
         let printed = print(archive, &erasure, self.yes, out);
-        erasure.notes().iter().for_each(|note| out.note_after(note));
+        if !erasure.held.is_empty() {
+            out.note_after("a held item stays; erase again after `hold release`");
+        }
+        out.notes(erasure.notes());
         let is_partial = self.yes && (!erasure.held.is_empty() || !erasure.still_inside.is_empty());
         if is_partial { Ok(Outcome::Troubled) } else { printed.map(|()| Outcome::Done) }
     }

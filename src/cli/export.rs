@@ -25,6 +25,7 @@ Examples:
 pub struct ExportArgs {
     #[command(flatten)]
     query: QueryArgs,
+    /// Mail, pages or a load file
     #[arg(long, value_parser = one_of::<ExportFormat>(), ignore_case = true)]
     format: ExportFormat,
     /// A new or empty directory
@@ -84,7 +85,9 @@ impl ExportArgs {
         };
         let exported = RunOptions::with_workers(self.workers).show(|run| export::run(archive, &request, run))?;
         let printed = out.result(&exported, exported.sentence());
-        archive.coverage(&archive.parse_query(&request.query)?)?.notes().iter().for_each(|note| out.note_after(note));
+        let query = archive.parse_query(&request.query)?;
+        out.notes(archive.doubts(&request.query)?.into_iter().chain(archive.doubt_families(&query)?));
+        out.notes(archive.coverage(&query)?.notes());
         if exported.failures > 0 { Ok(Outcome::Troubled) } else { printed.map(|()| Outcome::Done) }
     }
 }

@@ -39,7 +39,8 @@ impl HoldCommand {
                 let query = words.join(" ");
                 let added = archive.add_hold(&name, &query)?;
                 out.result(&added, added.announcement())?;
-                archive.coverage(&archive.parse_query(&query)?)?.notes().iter().for_each(|note| out.note_after(note));
+                out.notes(archive.doubts(&query)?);
+                out.notes(archive.coverage(&archive.parse_query(&query)?)?.notes());
             }
             HoldCommand::List => out.list(&archive.holds()?, &["HOLD", "ITEMS", "SINCE", "BY", "QUERY"], |own| {
                 let since = own.hold.since.format("%Y-%m-%d", &archive.config().timezone);

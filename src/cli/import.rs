@@ -1,6 +1,8 @@
 //! `import`, `run` and `reprocess`.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
@@ -16,7 +18,7 @@ use crate::policy::{FolderOutcome, Policy, Preview};
 
 /// Archive mailboxes for good, and check that nothing is missing
 #[derive(Args)]
-#[command(after_help = "Example: mailkeep import /srv/leavers/ada.pst --policy leavers.policy")]
+#[command(after_help = "Example: mailkeep import /srv/leavers/* --policy leavers.policy")]
 pub struct ImportArgs {
     /// Files or directories; each becomes one mailbox, named after it. With --server, mailboxes on that
     #[arg(required_unless_present = "group", value_name = "PATH")]
@@ -52,21 +54,59 @@ impl ImportArgs {
             FromServer { server, mailboxes, groups: self.group }
         });
         let import = Import { paths, server, mailbox: self.mailbox, policy, codepage: self.codepage };
-        if !self.dry_run {
-            return verdicts(&self.options.run(|run| archive.import(&import, run))?, out);
+        if import.mailbox.is_none() {
+            out.notes(import.paths.iter().filter_map(|path| doubt_directory(path)));
         }
-        for (name, survey) in
-            self.options.run(|run| archive.survey_import(&import, run)?.collect::<Result<Vec<_>>>())?
-        {
-            let name = import.mailbox.clone().unwrap_or(name);
-            // Without --policy, an import keeps the one that the mailbox has.
-            let kept =
-                archive.mailbox(&name).ok().and_then(|own| own.policy).map(|own| archive.policy(&own)).transpose()?;
-            let text = import.policy.clone().or(kept).map(|own| own.text).unwrap_or_default();
-            print_preview(&name, &survey.preview(&Policy::parse(&text)?), out)?;
+        if import.policy.as_ref().is_some_and(|own| Policy::have_same_rules(&own.text, "")) {
+            note("the policy has no rule, so every folder is included");
         }
-        Ok(Outcome::Done)
+        if self.dry_run {
+            return dry_run(archive, &import, &self.options, out);
+        }
+        verdicts(&self.options.run(|run| archive.import(&import, run))?, out)
     }
+}
+
+/// A directory of several people's stores is easily taken for a list of mailboxes.
+fn doubt_directory(path: &Path) -> Option<String> {
+    let is_store = |entry: &fs::DirEntry| {
+        entry
+            .path()
+            .extension()
+            .is_some_and(|own| ["pst", "ost", "nsf"].iter().any(|end| own.eq_ignore_ascii_case(end)))
+    };
+    // A Maildir has no stores, and may have a million entries.
+    let stores = fs::read_dir(path).ok()?.flatten().take(1000).filter(is_store).count();
+    let (name, each) = (path.display(), path.join("*"));
+    (stores > 1)
+        .then(|| format!("{name} becomes one mailbox, with all its stores; {} makes one of each", each.display()))
+}
+
+/// A source that cannot be read does not hide the others.
+fn dry_run(archive: &Archive, import: &Import, options: &RunOptions, out: &mut Output) -> Result<Outcome> {
+    let surveys = options.run(|run| Ok(archive.survey_import(import, run)?.collect::<Vec<_>>()))?;
+    let (is_alone, mut names, mut troubles) = (surveys.len() == 1, HashSet::new(), Vec::new());
+    for survey in surveys {
+        let (name, survey) = match survey {
+            Ok(survey) => survey,
+            Err(error) if is_alone => return Err(error),
+            Err(error) => {
+                troubles.push(format!("{error:#}"));
+                continue;
+            }
+        };
+        if import.mailbox.is_none() && !names.insert(name.clone()) {
+            troubles.push(format!("two sources are named `{name}`; import one of them apart, with --mailbox"));
+        }
+        let name = import.mailbox.clone().unwrap_or(name);
+        // Without --policy, an import keeps the one that the mailbox has.
+        let kept =
+            archive.mailbox(&name).ok().and_then(|own| own.policy).map(|own| archive.policy(&own)).transpose()?;
+        let text = import.policy.clone().or(kept).map(|own| own.text).unwrap_or_default();
+        print_preview(&name, &survey.preview(&Policy::parse(&text)?), out)?;
+    }
+    out.notes(&troubles);
+    Ok(Outcome::troubled_if(!troubles.is_empty()))
 }
 
 pub fn print_preview(mailbox: &str, preview: &Preview, out: &mut Output) -> Result<()> {
@@ -87,7 +127,7 @@ pub fn print_preview(mailbox: &str, preview: &Preview, out: &mut Output) -> Resu
     };
     out.line(format!("{mailbox}: {} in, {} out", plural(preview.included, "item"), thousands(preview.excluded)))?;
     out.list(&preview.folders, &["", "FOLDER", "IN", "OUT", "ALIAS"], row)?;
-    preview.warnings.iter().for_each(|warning| out.note_after(warning));
+    out.notes(&preview.warnings);
     Ok(())
 }
 
@@ -161,7 +201,7 @@ impl ReprocessArgs {
         if done.locked > 0 {
             out.note_after(format!("{} left unchanged for want of an earlier password", plural(done.locked, "item")));
         }
-        done.failures.iter().for_each(|failure| out.note_after(failure));
+        out.notes(&done.failures);
         Ok(Outcome::troubled_if(!done.failures.is_empty()))
     }
 }

@@ -20,6 +20,7 @@ pub enum JobsCommand {
     List {
         #[command(flatten)]
         which: Which,
+        /// The jobs in this state
         #[arg(long, value_parser = one_of::<JobState>(), ignore_case = true)]
         state: Option<JobState>,
         /// At most this many
@@ -47,7 +48,7 @@ pub enum JobsCommand {
         /// Why; it goes into the report
         #[arg(long, value_name = "TEXT")]
         reason: String,
-        /// Do not ask on a terminal
+        /// Do not ask. Only a terminal is asked, since `unwaive` takes a waiver back
         #[arg(long)]
         yes: bool,
         /// Only show which verdicts would change
@@ -103,15 +104,16 @@ impl JobsCommand {
             }
             JobsCommand::Waive { which, reason, yes, dry_run } => {
                 let effect = archive.waiver_effect(&which.into(), true)?;
-                print_effect(&effect, "to waive", out)?;
+                // A closed pipe ends a command as a success, so it must not end this one before the waiver.
+                let printed = print_effect(&effect, "to waive", out).and_then(|()| out.flush());
                 if dry_run || effect.jobs.is_empty() {
-                    return Ok(Outcome::Done);
+                    return printed.map(|()| Outcome::Done);
                 }
-                out.flush()?;
                 ensure!(yes || confirm("Waive?")? != Some(false), "nothing was waived");
                 // Only what was shown, though more may have failed since.
                 let waived = archive.waive(&JobFilter { ids: effect.jobs, ..JobFilter::default() }, &reason)?;
                 note(format!("{} waived; `jobs unwaive` takes that back", plural(waived.jobs.len() as u64, "job")));
+                printed?;
             }
             JobsCommand::Unwaive { which } => print_effect(&archive.unwaive(&which.into())?, "no longer waived", out)?,
         }

@@ -63,7 +63,7 @@ pub enum MailboxCommand {
     #[command(after_help = "Example: mailkeep mailbox remove ada --yes")]
     Remove {
         name: String,
-        /// Do not ask
+        /// Do not ask. Without a terminal it is needed
         #[arg(long)]
         yes: bool,
     },
@@ -77,7 +77,7 @@ impl MailboxCommand {
                 print_list(&mailboxes, out)?;
                 if mailboxes.is_empty() {
                     out.note_after(format!(
-                        "{} has no mailboxes; `mailkeep import PATH` adds one",
+                        "{} has no archived mailboxes; `mailkeep import PATH` adds one",
                         archive.directory().display()
                     ));
                 }

@@ -38,6 +38,7 @@ use self::output::{Output, note};
 use crate::engine::Archive;
 use crate::export::UsageError;
 use crate::query::QueryError;
+use crate::store::catalog::Catalog;
 use crate::tui::Launch;
 
 const AFTER_HELP: &str = "\
@@ -50,7 +51,7 @@ Exit codes: 0 done; 1 could not be done; 2 wrong usage;
 #[derive(Parser)]
 #[command(name = "mailkeep", version, after_help = AFTER_HELP, max_term_width = 100)]
 pub struct Cli {
-    /// The archive's directory [default: the platform's data directory]
+    /// The archive's directory [default: ~/.local/share/mailkeep]
     #[arg(long, global = true, env = "MAILKEEP_ARCHIVE", value_name = "DIR", help_heading = "Global options")]
     archive: Option<PathBuf>,
     /// Print JSON; a list is one object per line
@@ -65,7 +66,8 @@ pub struct Cli {
     command: Option<Command>,
 }
 
-#[derive(Subcommand)]
+#[derive(Subcommand, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 enum Command {
     Demo(demo::Demo),
     Import(import::ImportArgs),
@@ -158,6 +160,7 @@ impl Cli {
             return workstation(Launch { directory: directory()?, read_only, reviewer: rights, notice: None });
         };
         let out = &mut Output::new(json);
+        let unmade = directory().ok().filter(|own| !Catalog::exists(own));
         let outcome = match command {
             Command::Demo(args) => args.run(read_only, out),
             Command::Import(args) => args.run(&open()?, out),
@@ -187,7 +190,11 @@ impl Cli {
             Command::Backup(args) => args.run(&open()?, out),
             Command::Completions(args) => args.run(out),
             Command::Man(args) => args.run(out),
-        }?;
+        };
+        if let Some(made) = unmade.filter(|own| Catalog::exists(own)) {
+            out.note_after(format!("made a new archive in {}", made.display()));
+        }
+        let outcome = outcome?;
         // A reader that has seen enough must not turn a bad verdict into success.
         out.flush().or_else(|error| if outcome == Outcome::Troubled { Ok(()) } else { Err(error) })?;
         Ok(outcome)

@@ -98,6 +98,10 @@ impl Output {
         note(text);
     }
 
+    pub fn notes(&mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) {
+        texts.into_iter().for_each(|text| self.note_after(text));
+    }
+
     fn safe_line(&mut self, text: &ScreenText) -> Result<()> {
         Ok(writeln!(self.stdout, "{}", text.as_str())?)
     }

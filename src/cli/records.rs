@@ -9,6 +9,7 @@ use super::review::QueryArgs;
 use super::{Outcome, one_of};
 use crate::engine::{Archive, Copies};
 use crate::model::{Field, Record, RecordId};
+use crate::query::KEYWORDS;
 use crate::render::styled::Line;
 use crate::render::{heading, plain_body};
 use crate::store::catalog::Action;
@@ -16,16 +17,20 @@ use crate::store::index::{Order, SortKey};
 
 const RECORDS_AT_ONCE: usize = 1000;
 
-const SEARCH_HELP: &str = "\
-Words are all required. Also: \"a phrase\", \"near each other\"~5, prefix*, OR, NOT or -, ( ), and * for everything.
-Fields: from: to: cc: bcc: person: subject: name: type: kind: mailbox: folder: after: before: has: problem: tag:,
-and any field by its name. Put -- before a query that starts with a minus.
-
-Example: mailkeep search 'from:ada after:2024 type:pdf OR \"signed lease\"'";
+fn search_help() -> String {
+    let keywords: String =
+        KEYWORDS.iter().map(|(word, help)| format!("  {:<12}{help}\n", format!("{word}:"))).collect();
+    format!(
+        "Words are all required. Also: \"a phrase\", \"near each other\"~5, prefix*, OR, NOT or -, ( ), and * for \
+         everything. Put -- before a query that starts with a minus.\n\n\
+         Keywords, besides the name of any field:\n{keywords}\n\
+         Example: mailkeep search 'from:ada after:2024 (type:pdf OR \"signed lease\")'"
+    )
+}
 
 /// Search the archive; prints every match, newest first
 #[derive(Args)]
-#[command(after_help = SEARCH_HELP)]
+#[command(after_help = search_help())]
 pub struct Search {
     #[command(flatten)]
     query: QueryArgs,
@@ -65,9 +70,9 @@ impl Search {
                 }
             }
         }
-        coverage.notes().iter().for_each(|note| out.note_after(note));
-        if !archive.exists() {
-            out.note_after(format!("there is no archive in {} yet", archive.directory().display()));
+        match archive.need_existing() {
+            Ok(()) => out.notes(archive.doubts(&text)?.into_iter().chain(coverage.notes())),
+            Err(missing) => out.note_after(missing.to_string()),
         }
         Ok(Outcome::Done)
     }

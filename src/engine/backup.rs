@@ -47,7 +47,7 @@ struct Marker {
 
 impl Archive {
     pub fn backup(&self, directory: &Path, run: &Run) -> Result<Backup> {
-        ensure!(self.exists(), "there is no archive in {}", self.directory.display());
+        self.need_existing()?;
         let target = self.claim_directory(directory)?;
         let _turn = Turn::take_if_free(&target, ENGINE_LOCK)?.context("another process is writing to the backup")?;
         run.progress.enter(Phase::Copying);
@@ -64,7 +64,10 @@ impl Archive {
     fn claim_directory(&self, directory: &Path) -> Result<PathBuf> {
         let (own, name) = (fs::canonicalize(&self.directory)?, directory.display());
         let existing = std::path::absolute(directory)?.ancestors().find_map(|path| fs::canonicalize(path).ok());
-        ensure!(existing.is_none_or(|path| !path.starts_with(own)), "{name} is inside the archive");
+        ensure!(
+            existing.is_none_or(|path| !path.starts_with(own)),
+            "{name} is inside the archive; choose a directory outside it"
+        );
         create_private_directory(directory).with_context(|| format!("cannot create {name}"))?;
         let target = fs::canonicalize(directory)?;
         if !target.join(MARKER).exists() {

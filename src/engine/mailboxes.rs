@@ -48,7 +48,7 @@ impl Archive {
         let new_name = valid_name(new_name)?;
         self.change(name, |write, mailbox| {
             let is_taken = write.mailbox_named(new_name)?.is_some_and(|other| other.id != mailbox.id);
-            ensure!(!is_taken, "there is a mailbox `{new_name}` already");
+            ensure!(!is_taken, "there is a mailbox `{new_name}` already; choose another name");
             self.pin_holds(write)?;
             write.rename_mailbox(mailbox.id, new_name)?;
             write.log(Action::Mailbox, json!({ "mailbox": name, "renamedTo": new_name }))?;
@@ -84,7 +84,10 @@ impl Archive {
             if !held.is_empty() {
                 let holds = self.holds()?.into_iter().filter(|own| held.iter().any(|item| own.covers(*item)));
                 let names = holds.map(|own| format!("`{}`", own.hold.name)).collect::<Vec<_>>().join(", ");
-                bail!("nothing was removed: `{name}` has {} on hold, by {names}", plural(held.len() as u64, "item"));
+                bail!(
+                    "nothing was removed: `{name}` has {} on hold, by {names}; `hold release` ends a hold",
+                    plural(held.len() as u64, "item")
+                );
             }
             write.log(Action::Erase, json!({ "mailbox": name, "reason": "mailbox remove", "items": deleted.len() }))?;
             write.delete_mailbox(id)?;
@@ -106,7 +109,10 @@ impl Archive {
 
 fn unfinished(mailbox: &Mailbox) -> Result<&Mailbox> {
     let Mailbox { name, run_state, .. } = mailbox;
-    ensure!(*run_state == RunState::FinalProcessing, "`{name}` has no run under way: it is {run_state}");
+    ensure!(
+        *run_state == RunState::FinalProcessing,
+        "`{name}` has no run under way: it is {run_state}; `mailbox recheck` starts one"
+    );
     Ok(mailbox)
 }
 

@@ -4,6 +4,7 @@ mod access;
 mod audit;
 mod backup;
 pub mod demo;
+mod doubts;
 mod erasure;
 mod gdpr;
 mod health;
@@ -103,6 +104,13 @@ impl Archive {
     /// Whether anything was ever written to it.
     pub fn exists(&self) -> bool {
         self.catalog.get().is_some() || Catalog::exists(&self.directory)
+    }
+
+    /// For work whose empty answer would mislead if the directory is mistyped.
+    pub fn need_existing(&self) -> Result<()> {
+        let place = self.directory.display();
+        ensure!(self.exists(), "there is no archive in {place}; name yours with --archive, or `import` a mailbox");
+        Ok(())
     }
 
     /// Runs reads that must all see the same moment. It also makes many small reads cheaper.

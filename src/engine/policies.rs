@@ -20,10 +20,10 @@ impl Archive {
 
     /// The valid policy in a file, named after it; or, if there is no such file, the stored one of that name.
     pub fn policy_from(&self, path: &Path) -> Result<NamedPolicy> {
-        if !path.exists()
-            && let Some(stored) = self.catalog()?.policy(&path.to_string_lossy())?
-        {
-            return Ok(stored);
+        if !path.exists() {
+            let name = path.to_string_lossy();
+            let missing = || format!("there is no file and no stored policy `{name}`; `policy list` shows those");
+            return self.catalog()?.policy(&name)?.with_context(missing);
         }
         let text = read_text(path)?;
         Policy::parse(&text).with_context(|| path.display().to_string())?;
@@ -47,7 +47,11 @@ impl Archive {
         self.policy(name)?;
         self.writable()?.write(|write| {
             let users: Vec<_> = write.mailboxes_under(name)?.into_iter().map(|(_, mailbox)| mailbox).collect();
-            ensure!(users.is_empty(), "the policy `{name}` is in use by {}", users.join(", "));
+            ensure!(
+                users.is_empty(),
+                "the policy `{name}` is in use by {}; `policy assign` changes theirs",
+                users.join(", ")
+            );
             write.log(Action::Policy, json!({ "policy": name, "deleted": true }))?;
             write.delete_policy(name)
         })

@@ -39,7 +39,10 @@ impl Archive {
 
     pub fn add_server(&self, name: &str, values: &[(String, String)]) -> Result<()> {
         self.edit_settings(json!({ "addedServer": name }), |document| {
-            ensure!(server_form(document, name).is_none(), "there is a server `{name}` already");
+            ensure!(
+                server_form(document, name).is_none(),
+                "there is a server `{name}` already; `server edit` changes it"
+            );
             fill_server(document, name, values)
         })
     }
@@ -88,7 +91,7 @@ impl Archive {
         let mut names: Vec<_> = from.mailboxes.iter().map(|name| server.usual_spelling(name)).collect();
         for group in &from.groups {
             let members = server.members(group).with_context(|| format!("cannot read the group `{group}`"))?;
-            ensure!(!members.is_empty(), "the group `{group}` has no mailboxes");
+            ensure!(!members.is_empty(), "the group `{group}` has no mailboxes; `server groups` lists the others");
             names.extend(members);
         }
         ensure!(!names.is_empty(), "name a mailbox, or a group with --group");

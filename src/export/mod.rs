@@ -17,7 +17,7 @@ mod workers;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
@@ -121,7 +121,7 @@ pub fn run(archive: &Archive, request: &Request, run: &Run) -> Result<Exported> 
     let path = archive.export_directory(&request.directory)?;
     let zone = request.zone(archive)?;
     let load_file = request.format.is_load_file().then(|| load_file::LoadFile::new(request, &zone)).transpose()?;
-    ensure!(archive.exists(), "there is no archive in {}", archive.directory().display());
+    archive.need_existing()?;
     Directory::check(&path, archive.directory())?;
     archive.need_whole_index()?;
 

@@ -52,7 +52,9 @@ impl Cause {
             Cause::Empty => "Restore the message from a backup and retry, or waive it if there is none.",
             Cause::Changed => "Close the program that writes to the source, or work on a copy, then retry.",
             Cause::Corrupt => "Get a sound copy of the source, or repair a copy of it, then retry.",
-            Cause::Encrypted => "Import it again with its password, or export it without encryption.",
+            Cause::Encrypted => {
+                "Export it without encryption; a container also opens on a retry with `--password-file`."
+            }
             Cause::Unsupported => "Export it from its own program in a format that mailkeep reads.",
             Cause::TooLarge => "Raise `limits.item_bytes` in config.toml, then retry.",
             Cause::Partial => "Download the whole message, or get a sound copy of a damaged store, then retry.",

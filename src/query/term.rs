@@ -36,6 +36,7 @@ pub const KEYWORDS: &[(&str, &str)] = &[
     ("family", "A record's id: its item and everything in that"),
     ("thread", "A message's id: its whole conversation"),
     ("tag", "A review tag, or * for any"),
+    ("familytag", "A review tag on any record of the family"),
     ("dedupe", "all or mailbox: hides duplicate families"),
     ("in", "archive or gdpr"),
 ];
@@ -72,6 +73,7 @@ impl Term<'_> {
             // A word at the end of a sentence: `see the subject:`.
             return Ok(Phrase::new(keyword, 0, false).map(|phrase| Query::Text(Scope::Anywhere, phrase)));
         }
+        let tag = || Query::Tag { name: value.trim_end_matches('*').to_owned(), is_prefix: self.is_prefix };
         let any_problem = || Query::Or(ProblemCode::VARIANTS.iter().copied().map(Query::Problem).collect());
         let query = match (keyword.to_lowercase().as_str(), value.to_lowercase().as_str()) {
             ("from", _) => self.party(Role::From, Field::MailFrom),
@@ -100,7 +102,8 @@ impl Term<'_> {
             ("has", "problem") | ("problem", "*" | "any") => any_problem(),
             ("has", "note" | "notes") => Query::HasNote,
             ("has", "tag" | "tags") => Query::Tag { name: String::new(), is_prefix: true },
-            ("tag", _) => Query::Tag { name: value.trim_end_matches('*').to_owned(), is_prefix: self.is_prefix },
+            ("tag", _) => tag(),
+            ("familytag", _) => Query::Families(Box::new(tag())),
             ("thread", _) if let Ok(id) = value.parse() => Query::Thread(id),
             ("has", _) => Query::Has(Field::named(value).ok_or_else(|| self.needs("attachment, problem or a field"))?),
             ("problem", _) => Query::Problem(self.one_of::<ProblemCode>()?),

@@ -22,6 +22,16 @@ pub fn create_private_directory(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
+/// An archive deletes files in these directories, so a new one must not take over somebody else's.
+fn refuse_foreign_parts(archive: &Path) -> io::Result<()> {
+    let is_in_use = |part: &&str| fs::read_dir(archive.join(part)).is_ok_and(|mut entries| entries.next().is_some());
+    // Another process may have made the archive a moment ago.
+    match ["index", "spool", "tmp"].into_iter().find(is_in_use).filter(|_| !catalog::Catalog::exists(archive)) {
+        Some(part) => Err(io::Error::other(format!("its `{part}` holds other files; choose a new directory"))),
+        None => Ok(()),
+    }
+}
+
 pub fn is_writable(directory: &Path) -> bool {
     rustix::fs::access(directory, rustix::fs::Access::WRITE_OK).is_ok()
 }

@@ -12,6 +12,7 @@ use super::output::{Output, confirm};
 use super::running::RunOptions;
 use crate::config::JobSection;
 use crate::engine::{Archive, JobStatus};
+
 use crate::model::{GdprRun, RunResult, Time, plural, thousands};
 use crate::store::catalog::Mirror;
 
@@ -39,6 +40,7 @@ pub enum GdprCommand {
     #[command(after_help = "Example: mailkeep gdpr log sales --limit 10")]
     Log {
         job: Option<String>,
+        /// At most this many
         #[arg(long, value_name = "N", default_value_t = 50)]
         limit: u32,
     },
@@ -60,7 +62,7 @@ pub enum GdprCommand {
     #[command(after_help = "Example: mailkeep gdpr remove sales")]
     Remove {
         job: String,
-        /// Do not ask
+        /// Do not ask. Without a terminal it is needed
         #[arg(long)]
         yes: bool,
     },
@@ -70,6 +72,7 @@ pub enum GdprCommand {
         name: Option<String>,
         /// Such as "0 2 * * SUN", in the archive's time zone
         times: Vec<String>,
+        /// Delete that schedule
         #[arg(long, requires = "name", conflicts_with = "times")]
         remove: bool,
     },

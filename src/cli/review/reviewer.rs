@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use clap::{Args, Parser};
+use clap::{Args, CommandFactory, FromArgMatches, Parser};
 
 use crate::cli::Command;
 use crate::engine::Reviewer;
@@ -14,6 +14,7 @@ use crate::export::UsageError;
 const ASKED: &str = "SSH_ORIGINAL_COMMAND";
 /// They decide what a reviewer gets, so words appended to a forced command must not give them again.
 const DECISIVE: [&str; 4] = ["--archive", "--reviewer", "--scope", "--exports"];
+const FOR_REVIEWERS: [&str; 9] = ["search", "show", "thread", "tag", "note", "saved", "terms", "export", "fields"];
 
 #[derive(Args)]
 #[command(next_help_heading = "Named reviewers")]
@@ -29,7 +30,7 @@ pub struct ReviewerArgs {
     exports: Option<PathBuf>,
 }
 
-/// What a client may choose.
+/// Search, read, tag and export mail. Without a command, `ssh -t` opens the workstation
 #[derive(Parser)]
 #[command(name = "mailkeep", no_binary_name = true)]
 struct Asked {
@@ -42,8 +43,7 @@ struct Asked {
 
 impl Command {
     pub(in crate::cli) fn is_for_reviewers(&self) -> bool {
-        use Command::*;
-        matches!(self, Search(_) | Show(_) | Thread(_) | Tag(_) | Note(_) | Saved(_) | Terms(_) | Export(_) | Fields(_))
+        FOR_REVIEWERS.contains(&self.into())
     }
 }
 
@@ -66,7 +66,12 @@ impl ReviewerArgs {
         let Some(line) = env::var_os(ASKED).filter(|_| self.reviewer.is_some()) else { return Ok(None) };
         let words =
             line.to_str().and_then(shlex::split).context("the command has an open quotation mark, or is not UTF-8")?;
-        let asked = Asked::parse_from(words.strip_prefix(&["mailkeep".to_owned()]).unwrap_or(&words));
+        let offered = Asked::command().mut_subcommands(|own| {
+            let is_refused = !FOR_REVIEWERS.contains(&own.get_name());
+            own.hide(is_refused)
+        });
+        let words = words.strip_prefix(&["mailkeep".to_owned()]).unwrap_or(&words);
+        let asked = Asked::from_arg_matches(&offered.get_matches_from(words))?;
         Ok(asked.command.map(|command| (command, asked.json)))
     }
 }

@@ -41,8 +41,8 @@ pub struct Change {
 impl TagCommand {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
         let change = match self {
-            TagCommand::Add(change) => archive.set_tag(&change.tag, true, &change.target(archive)?)?,
-            TagCommand::Remove(change) => archive.set_tag(&change.tag, false, &change.target(archive)?)?,
+            TagCommand::Add(change) => archive.set_tag(&change.tag, true, &change.target(archive, out)?)?,
+            TagCommand::Remove(change) => archive.set_tag(&change.tag, false, &change.target(archive, out)?)?,
             TagCommand::Undo => archive.undo_tagging()?,
             TagCommand::List => {
                 let row = |own: &TagCount| vec![own.tag.clone(), thousands(own.records)];
@@ -54,9 +54,10 @@ impl TagCommand {
 }
 
 impl Change {
-    fn target(&self, archive: &Archive) -> Result<Target> {
+    fn target(&self, archive: &Archive, out: &mut Output) -> Result<Target> {
         archive.need_whole_index()?;
         let text = self.query.text(archive)?;
+        out.notes(archive.doubts(&text)?);
         // A long word can look like an id, but then no record has it.
         let id = |word: &str| word.parse::<RecordId>().ok().filter(|id| archive.record(id).is_ok());
         let ids = text.split_whitespace().map(id).collect::<Option<Vec<_>>>();

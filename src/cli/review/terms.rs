@@ -1,6 +1,6 @@
 //! `terms`.
 
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -8,7 +8,7 @@ use clap::Args;
 
 use crate::cli::Outcome;
 use crate::cli::output::Output;
-use crate::config::read_text;
+use crate::config::{read_text, saved_text};
 use crate::engine::{Archive, TermReport};
 use crate::export::term_table;
 use crate::model::thousands;
@@ -33,9 +33,14 @@ impl TermsArgs {
         let may_name_files = archive.reviewer().is_none_or(|reviewer| reviewer.exports.is_none());
         ensure!(is_piped || may_name_files, "a reviewer cannot name a file; send the queries with `terms - < FILE`");
         let list = match is_piped {
-            true => io::read_to_string(io::stdin()).context("cannot read the queries")?.replace('\u{FEFF}', ""),
+            true => {
+                let mut bytes = Vec::new();
+                io::stdin().read_to_end(&mut bytes).context("cannot read the queries")?;
+                saved_text(&bytes, "the list of queries")?
+            }
             false => read_text(&self.file)?,
         };
+        archive.need_existing()?;
         archive.need_whole_index()?;
         let report = archive.term_report(&list, &archive.parse_query(&self.within)?)?;
         if out.is_json && !self.csv {
@@ -45,7 +50,10 @@ impl TermsArgs {
         } else {
             out.table(&TermReport::COLUMNS, &report.rows(thousands))?;
         }
-        report.coverage.notes().iter().for_each(|note| out.note_after(note));
+        for query in report.terms.iter().map(|term| &term.query).chain([&self.within]) {
+            out.notes(archive.doubts(query)?);
+        }
+        out.notes(report.coverage.notes());
         Ok(Outcome::Done)
     }
 }

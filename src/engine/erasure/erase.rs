@@ -76,13 +76,16 @@ impl Archive {
     /// With `previewed`, nothing is erased unless exactly those items would go.
     pub fn erase(&self, query: &str, reason: &str, previewed: Option<&Erasure>, run: &Run) -> Result<Erasure> {
         let (query, reason) = (self.parse_query(query)?, reason.trim());
-        ensure!(!reason.is_empty(), "an erasure needs a reason");
-        ensure!(self.exists(), "there is no archive in {}", self.directory.display());
+        ensure!(!reason.is_empty(), "an erasure needs a reason, such as the request's number");
+        self.need_existing()?;
         self.erasing(run, |write| {
             self.pin_holds(write)?;
             let (erasure, deletion) = self.plan_erasure(&query)?;
             let is_as_previewed = previewed.is_none_or(|own| own.numbers == erasure.numbers);
-            ensure!(is_as_previewed, "the archive has changed since the preview, so nothing was erased");
+            ensure!(
+                is_as_previewed,
+                "the archive has changed since the preview, so nothing was erased; preview it again"
+            );
             let mut places = BTreeMap::<i64, HashSet<String>>::new();
             for &item in &deletion.deleted {
                 let (mailbox, own) = write.bar(item)?;

@@ -97,7 +97,8 @@ impl Archive {
                 (Ok(names), _) => {
                     if names.is_empty() && group.is_none() {
                         members.lists_as_empty |= !is_by_settings;
-                        report.warnings.push(format!("{name} has no mailboxes"));
+                        let hint = if is_by_settings { "; IMAP cannot list them, so give it `groups`" } else { "" };
+                        report.warnings.push(format!("{name} has no mailboxes{hint}"));
                     }
                     names.into_iter().for_each(|own| *members.wanted.entry(own).or_insert(true) &= is_by_settings);
                 }

@@ -14,7 +14,10 @@ use crate::store::catalog::Location;
 impl Archive {
     pub fn add_gdpr_job(&self, name: &str, job: &JobSection) -> Result<()> {
         self.edit_settings(json!({ "addedGdprJob": name }), |document| {
-            ensure!(!edit::table(document, &["gdpr"])?.contains_key(name), "there is a GDPR job `{name}` already");
+            ensure!(
+                !edit::table(document, &["gdpr"])?.contains_key(name),
+                "there is a GDPR job `{name}` already; `gdpr edit` changes it"
+            );
             self.current_config()?.gdpr.check(name, job.clone())?;
             fill(edit::table(document, &["gdpr", name])?, &JobSection::default(), job)
         })

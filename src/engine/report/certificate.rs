@@ -21,7 +21,7 @@ impl Archive {
             let (mailbox, report) = (self.mailbox(name)?, self.report(name, None)?);
             ensure!(report.number > 0, "`{name}` has no verdict yet; `mailkeep run` finishes it");
             create_private_directory(directory)?;
-            ensure!(fs::read_dir(directory)?.next().is_none(), "the directory is not empty");
+            ensure!(fs::read_dir(directory)?.next().is_none(), "the directory is not empty; name a new one");
             let (folders, mut names) = (catalog.folders(Some(mailbox.id))?, Vec::new());
             for ((source, stated), number) in catalog.sources(mailbox.id)?.iter().zip(&report.sources).zip(1..) {
                 let file_name = format!("manifest-{number}.sha256");

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use serde_json::json;
 
 pub use findings::Findings;
@@ -29,7 +29,7 @@ pub struct Verify {
 impl Archive {
     /// What is known to be damaged is read again at any depth. A read-only archive is checked and left as it is.
     pub fn verify(&self, request: &Verify, run: &Run) -> Result<Findings> {
-        ensure!(self.exists(), "there is no archive in {}", self.directory.display());
+        self.need_existing()?;
         let backup = request.backup.as_deref().map(|path| self.open_backup(path)).transpose()?;
         run.progress.enter(Phase::Verifying);
         let mut findings = Findings::default();

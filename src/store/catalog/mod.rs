@@ -100,6 +100,7 @@ impl Catalog {
         // Closing a descriptor of the database would drop the locks of this process's other connections.
         if !Catalog::exists(archive) {
             let create = || {
+                super::refuse_foreign_parts(archive)?;
                 create_private_directory(archive)?;
                 let _turn = Turn::take(archive, "catalog", &AtomicBool::new(false))?;
                 if !Catalog::exists(archive) {

@@ -104,7 +104,7 @@ fn values(app: &App, keyword: &str) -> Vec<Candidate> {
         "kind" => Kind::VARIANTS.iter().map(|kind| Candidate::new(kind.to_string(), "")).collect(),
         "problem" => ProblemCode::VARIANTS.iter().map(|code| Candidate::new(code.to_string(), code.help())).collect(),
         "mailbox" => app.mail.folders.mailboxes().map(|name| Candidate::new(quoted(name), "")).collect(),
-        "tag" => app.review.tags.iter().map(|own| Candidate::new(quoted(&own.tag), "")).collect(),
+        "tag" | "familytag" => app.review.tags.iter().map(|own| Candidate::new(quoted(&own.tag), "")).collect(),
         "dedupe" => plain(&["all", "mailbox"]),
         "folder" => app.mail.folders.paths().iter().map(|path| Candidate::new(quoted(&path.to_string()), "")).collect(),
         "has" => {
