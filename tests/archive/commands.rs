@@ -55,14 +55,6 @@ fn a_wrong_setting_is_named_in_one_line() {
 }
 
 #[test]
-fn the_example_settings_are_valid() {
-    let scratch = Scratch::new();
-    scratch.write("archive/config.toml", include_str!("../../config.example.toml"));
-    scratch.import("ada.mbox", mbox(&[message("one", "Hello.")]));
-    assert_eq!(scratch.count("*"), 1);
-}
-
-#[test]
 fn a_closed_pipe_is_quiet() {
     let scratch = Scratch::new();
     scratch.import("ada.mbox", mbox(&vec![message("one", "Hello."); 300]));

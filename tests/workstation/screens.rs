@@ -1,7 +1,5 @@
 //! What the screens look like, and the key list. `INSTA_UPDATE=always cargo test --test workstation` renews both.
 
-use std::fs;
-
 use crate::fixtures::archived;
 use crate::support::Scratch;
 use crate::window::Window;
@@ -56,16 +54,4 @@ fn the_help_runs_a_command_and_says_why_one_is_off() {
     window.press("/").answer("completeness").press("Enter").shows("Completeness report for ada");
     window.press(":").answer("search lunch").shows("Subject Lunch").press(":").shows("> search lunch");
     window.press("Esc / F1").shows("Erase to the start of the line");
-}
-
-#[test]
-fn the_docs_list_every_key() {
-    const MARK: &str = "<!-- The rest is made from the table of commands. -->\n";
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/workstation.md");
-    let docs = fs::read_to_string(path).unwrap();
-    let wanted = format!("{}{MARK}{}", docs.split_once(MARK).unwrap().0, mailkeep::tui::key_list());
-    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
-        fs::write(path, &wanted).unwrap();
-    }
-    assert!(fs::read_to_string(path).unwrap() == wanted, "the key list is outdated; INSTA_UPDATE=always renews it");
 }

@@ -155,7 +155,7 @@ fn help(app: &mut App) {
     app.open(menu);
 }
 
-/// Every command, as Markdown for `docs/workstation.md`.
+/// Every command, as Markdown for `docs/reference/keys.md`.
 pub fn key_list() -> String {
     let row = |command: &Command| {
         let keys: Vec<_> = command.keys.split_whitespace().map(|key| format!("`{key}`")).collect();
@@ -163,7 +163,7 @@ pub fn key_list() -> String {
     };
     let section = |(scope, commands): &(Scope, &[Command])| {
         format!(
-            "\n### {scope}\n\n| Keys | Name | Does |\n|---|---|---|\n{}",
+            "\n## {scope}\n\n| Keys | Name | Does |\n|---|---|---|\n{}",
             commands.iter().map(row).collect::<String>()
         )
     };
