@@ -1,4 +1,4 @@
-# The checks of .ci/run that need no public test files, and release binaries.
+# The stages of .ci/run that need no public test files, and release binaries.
 name: CI
 
 on:
@@ -8,36 +8,32 @@ on:
 permissions:
   contents: read
 
+env:
+  RUSTUP_TOOLCHAIN: "1.95"
+
 jobs:
   check:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 --component clippy,rustfmt && rustup default 1.95
-      - run: cargo fmt --check
-      - run: cargo clippy --all-targets -- -D warnings
-      - run: cargo test
-      - name: Lint and type-check the Python
-        run: |
-          python3 -m venv "$RUNNER_TEMP/python"
-          export PATH="$RUNNER_TEMP/python/bin:$PATH"
-          pip install --requirement .ci/requirements.txt
-          ruff check && ruff format --check
-          git ls-files -z '*.py' | xargs -0 mypy --strict
-      - uses: EmbarkStudios/cargo-deny-action@v2
-        with:
-          command: check licenses
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --component clippy,rustfmt
+      - run: .ci/run python_packages lint unit
 
-  build:
+  release:
     strategy:
       matrix:
+        # The oldest runners, so that the binaries need no newer C library than users have.
         runner: [ubuntu-22.04, ubuntu-22.04-arm]
     runs-on: ${{ matrix.runner }}
+    env:
+      MAILKEEP_CI_DIR: /tmp/mailkeep-ci
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 && rustup default 1.95
-      - run: cargo build --release --locked
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN"
+      - run: .ci/run installation
+      # An artifact does not keep the right to execute.
+      - run: tar -czf mailkeep.tar.gz LICENSE-* -C "$MAILKEEP_CI_DIR/installed/bin" mailkeep
       - uses: actions/upload-artifact@v4
         with:
-          name: mailkeep-${{ runner.arch }}
-          path: target/release/mailkeep
+          name: mailkeep-linux-${{ runner.arch }}
+          path: mailkeep.tar.gz
