@@ -4,6 +4,7 @@ use mailkeep::formats::{Context, Reading, rtf};
 use mailkeep::model::{Field, ProblemCode};
 
 use crate::mutation::damaged;
+use crate::support::keep_as_seed;
 
 const FORMATTED: &str = r#"{\rtf1\ansi\ansicpg1252\deff0{\fonttbl{\f0\fswiss Arial;}{\f1\froman{\*\panose 02}Georgia;}}
 {\colortbl;\red255\green0\blue0;\red0\green0\blue255;}{\stylesheet{\s1 Heading;}}
@@ -28,12 +29,14 @@ const COMPRESSED: &[u8] =
 \x0a\x80\x0f\xa0";
 
 fn text(source: &str) -> String {
+    keep_as_seed("rtf", source.as_bytes());
     rtf::to_text(source.as_bytes(), &Context::default())
 }
 
 type NameAndBytes = (Option<String>, Vec<u8>);
 
 fn read(source: &[u8]) -> (Reading, Vec<NameAndBytes>) {
+    keep_as_seed("rtf", source);
     let mut children = Vec::new();
     let reading = rtf::read(source, &Context::default(), &mut |part| {
         children.push((part.name, part.bytes.into_owned()));

@@ -17,6 +17,7 @@ pub struct Parsed {
 
 impl Parsed {
     pub fn exactly(message: &[u8]) -> Parsed {
+        crate::support::keep_as_seed("eml", message);
         let mut children = Vec::new();
         let reading = mime::read(message, &Context::default(), &mut |child| {
             let Part { bytes, name, modified, fallback_format, charset, placement, problems } = child;

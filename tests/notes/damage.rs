@@ -11,6 +11,7 @@ use crate::writer::{COMPRESSED, Note, Packing, record};
 use crate::{dxl, mutation, samples};
 
 fn read_every_way(dxl: &[u8]) {
+    crate::support::keep_as_seed("dxl", dxl);
     let context = Context::default();
     notes::read_dxl(dxl, &context, &mut |_: Part| ControlFlow::Continue(()));
     notes::body(dxl, &context);

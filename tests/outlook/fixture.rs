@@ -118,6 +118,7 @@ pub fn contents(path: &Path) -> Result<Contents, Failure> {
 
 /// One record's reading, and its children.
 pub fn read(format: formats::Format, bytes: &[u8], context: &Context) -> (Reading, Vec<Part<'static>>) {
+    crate::support::keep_as_seed(format.into(), bytes);
     let mut parts = Vec::new();
     let reading = formats::read(format, bytes, context, &mut |part| {
         let Part { bytes, name, placement, problems, .. } = part;

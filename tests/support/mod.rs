@@ -45,7 +45,7 @@ pub fn noise(seed: u64, length: usize) -> Vec<u8> {
 
 /// Under `fuzz/run`, the tests' fixtures become the fuzzers' first inputs.
 pub fn keep_as_seed(target: &str, bytes: &[u8]) {
-    let Some(corpus) = std::env::var_os("MAILKEEP_FUZZ_SEEDS").filter(|_| bytes.len() < 1 << 20) else { return };
+    let Some(corpus) = std::env::var_os("MAILKEEP_FUZZ_SEEDS").filter(|_| bytes.len() < 1 << 18) else { return };
     let directory = Path::new(&corpus).join(target);
     fs::create_dir_all(&directory).unwrap();
     fs::write(directory.join(mailkeep::model::Digest::of(bytes).to_string()), bytes).unwrap();

@@ -108,7 +108,7 @@ impl Layout {
         let mut checksum = [0; 4];
         chain.iter().enumerate().for_each(|(at, byte)| checksum[at % 4] ^= byte);
         let size = Some(u32_at(header, self.inflated_size)? as usize).filter(|&size| size <= LARGEST_TABLE)?;
-        let body = footer.ends_with(&checksum).then(|| cx::inflate_chain(chain, size))??;
+        let body = (footer.ends_with(&checksum) || cfg!(fuzzing)).then(|| cx::inflate_chain(chain, size))??;
         Some(Table { header: header.to_vec(), body })
     }
 }
