@@ -20,6 +20,7 @@ mod report;
 mod review;
 mod running;
 mod server;
+mod signals;
 mod status;
 mod verify;
 
@@ -125,7 +126,7 @@ impl Outcome {
 pub fn main() -> ExitCode {
     // The index library creates its own files, so privacy has to come from the mask.
     umask(rustix::fs::Mode::from_raw_mode(0o077));
-    // A run holds a lock for each of its mailboxes.
+    // Each worker has files of its own open.
     let files = getrlimit(Resource::Nofile);
     let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum.map(|most| most.min(1 << 16)), ..files });
     match Cli::parse().run() {

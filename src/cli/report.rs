@@ -23,8 +23,8 @@ pub struct ReportArgs {
     /// List all the mailbox's reports
     #[arg(long)]
     list: bool,
-    /// Write the last report into a new directory, with a manifest of every item's place and SHA-256
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["html", "number", "list"])]
+    /// Write the report into a new directory, with a manifest of every item's place and SHA-256
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["html", "list"])]
     certificate: Option<std::path::PathBuf>,
 }
 
@@ -32,7 +32,7 @@ impl ReportArgs {
     pub fn run(self, archive: &Archive, out: &mut Output) -> Result<Outcome> {
         let zone = &archive.config().timezone;
         if let Some(directory) = &self.certificate {
-            let files = archive.write_certificate(&self.name, directory)?;
+            let files = archive.write_certificate(&self.name, self.number, directory)?;
             let sentence = format!("Wrote {} to {}", files.join(", "), directory.display());
             return out.result(&serde_json::json!({ "files": files }), sentence).map(|()| Outcome::Done);
         }

@@ -6,16 +6,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::Outcome;
 use super::output::Output;
+use super::signals::stop_on_signal;
 use crate::config::read_passwords;
 use crate::engine::{Activity, Phase, Run, ticking};
 use crate::model::{RunState, ScreenText, byte_size, thousands};
 use crate::store::catalog::Mailbox;
 
 const REDRAW: Duration = Duration::from_millis(100);
+
+const STOPPED: &str = "stopped; what was done is kept, and `mailkeep run` finishes an import or an erasure";
 
 #[derive(clap::Args, Default)]
 pub struct RunOptions {
@@ -34,30 +36,26 @@ impl RunOptions {
 
     /// As `run`, for work that says itself what a stop has left.
     pub fn show<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
-        self.watch(|run| with_progress(run, work))
+        with_progress(&self.start("stopped; what was written is not complete")?, work)
     }
 
     /// Does `work` as a run that a signal stops, and that a terminal shows.
     pub fn run<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
-        self.watch(|run| {
-            let outcome = with_progress(run, work);
-            ensure!(!run.is_stopped(), "stopped; what was done is kept, and `mailkeep run` finishes an import");
-            outcome
-        })
+        let run = self.start(STOPPED)?;
+        let outcome = with_progress(&run, work);
+        ensure!(!run.is_stopped(), STOPPED);
+        outcome
     }
 
     /// Does `work` as a run whose usual end is a signal.
     pub fn watch<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
+        work(&self.start(STOPPED)?)
+    }
+
+    fn start(&self, last_words: &'static str) -> Result<Run> {
         let passwords = self.password_file.as_deref().map(read_passwords).transpose()?.unwrap_or_default();
         let run = Run { passwords, workers: self.workers.map(usize::from), ..Run::default() };
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
-            // A second signal ends the process at once, which loses nothing that was DONE.
-            if !is_ignored(signal) {
-                signal_hook::flag::register_conditional_shutdown(signal, 1, run.stop.clone())?;
-                signal_hook::flag::register(signal, run.stop.clone())?;
-            }
-        }
-        work(&run)
+        stop_on_signal(&run, last_words).map(|()| run)
     }
 }
 
@@ -77,16 +75,6 @@ fn with_progress<T>(run: &Run, work: impl FnOnce(&Run) -> Result<T>) -> Result<T
     let outcome = ticking(REDRAW, redraw, || work(run));
     bar.finish_and_clear();
     outcome
-}
-
-/// `nohup` ignores the hang-up, and means it.
-fn is_ignored(signal: i32) -> bool {
-    let mut action = std::mem::MaybeUninit::<libc::sigaction>::zeroed();
-    // SAFETY: without a new action, the call only fills in the old one.
-    unsafe {
-        libc::sigaction(signal, std::ptr::null(), action.as_mut_ptr()) == 0
-            && action.assume_init().sa_sigaction == libc::SIG_IGN
-    }
 }
 
 fn draw(bar: &ProgressBar, activity: &Activity, elapsed: Duration) {

@@ -1,5 +1,6 @@
 //! Turning paths into mailboxes that are waiting to be archived.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,7 @@ use super::triage::queue_errors;
 use super::{Archive, FromServer, Reprocess, Run, policies};
 use crate::formats::Format;
 use crate::model::ProblemCode;
-use crate::store::catalog::{Action, Location, Mailbox, NamedPolicy, Write};
+use crate::store::catalog::{Action, Catalog, Location, Mailbox, NamedPolicy, Write};
 
 /// What to archive. A choice that is left out stays as the mailbox has it.
 #[derive(Debug, Clone, Default)]
@@ -27,7 +28,22 @@ pub struct Import {
 impl Archive {
     /// Adds the mailboxes, or reopens those that are known, for a run to archive. All or none are added.
     pub fn add(&self, import: &Import) -> Result<Vec<Mailbox>> {
-        self.add_sources(import, &self.sources_of(import, &Run::default())?)
+        self.add_under(import, &Run::default())
+    }
+
+    fn add_under(&self, import: &Import, run: &Run) -> Result<Vec<Mailbox>> {
+        let sources = self.sources_of(import, run)?;
+        if import.mailbox.is_none() && self.exists() {
+            let catalog = self.writable()?;
+            for (location, name) in &sources {
+                if let Some(mailbox) =
+                    fed_from(catalog, location, name)?.map(|id| catalog.mailbox(id)).transpose()?.flatten()
+                {
+                    self.refuse_other_mail(&mailbox, location, run)?;
+                }
+            }
+        }
+        self.add_sources(import, &sources)
     }
 
     /// Each source with the name that its mailbox would get. A server is asked for the members of its groups.
@@ -43,21 +59,22 @@ impl Archive {
         let chosen = import.mailbox.as_deref().map(valid_name).transpose()?;
         self.writable()?.write(|write| {
             let policy = import.policy.as_ref().map(|policy| policies::store(write, policy)).transpose()?;
-            let mut ids = Vec::new();
+            let (mut ids, mut seen) = (Vec::new(), HashSet::new());
             for (location, name) in sources {
                 let id = match chosen {
-                    Some(name) => {
-                        write.mailbox_named(name)?.map_or_else(|| write.add_mailbox(name), |own| Ok(own.id))?
-                    }
+                    Some(name) => write.mailbox_id(name)?.map_or_else(|| write.add_mailbox(name), Ok)?,
                     None => own_mailbox(write, location, valid_name(name)?)?,
                 };
                 write.add_source(id, location)?;
-                let (mailbox, source) = (write.mailbox(id)?.map(|own| own.name), location.to_string());
+                if chosen.is_some() {
+                    write.vouch_for_source(id, location)?;
+                }
+                let (mailbox, source) = (write.mailbox_name(id)?, location.to_string());
                 write.log(
                     Action::Import,
                     serde_json::json!({ "mailbox": mailbox, "source": source, "policy": policy }),
                 )?;
-                if !ids.contains(&id) {
+                if seen.insert(id) {
                     ids.push(id);
                 }
             }
@@ -76,12 +93,12 @@ impl Archive {
 
     /// Adds and archives. Returns the mailboxes as they then stand, with those of any stores found inside them.
     pub fn import(&self, import: &Import, run: &Run) -> Result<Vec<Mailbox>> {
-        let before = self.mailboxes()?;
-        let added = self.add_sources(import, &self.sources_of(import, run)?)?;
+        let codepages: HashMap<_, _> = self.mailboxes()?.into_iter().map(|own| (own.id, own.codepage)).collect();
+        let added = self.add_under(import, run)?;
         // Known items are not fetched again, so a new password or code page is tried on their stored bytes.
         for mailbox in &added {
-            let Some(known) = before.iter().find(|own| own.id == mailbox.id) else { continue };
-            let is_recoded = known.codepage != mailbox.codepage;
+            let Some(before) = codepages.get(&mailbox.id) else { continue };
+            let is_recoded = *before != mailbox.codepage;
             if is_recoded || !run.passwords.is_empty() {
                 let problems = if is_recoded { Vec::new() } else { vec![ProblemCode::Encrypted] };
                 self.reprocess(&Reprocess { mailbox: Some(mailbox.name.clone()), problems, codepage: None }, run)?;
@@ -104,24 +121,29 @@ impl Archive {
         };
         let real = look().with_context(|| format!("cannot read {}", path.display()))?;
         if let Ok(own) = fs::canonicalize(&self.directory) {
-            let is_own = |part| real.starts_with(own.join(part));
-            let is_archive =
-                real == own || ["packs", "index", "locks", "spool", "status", "sync", "tmp"].into_iter().any(is_own);
-            ensure!(!is_archive, "{} is the archive itself; choose another with --archive", path.display());
+            ensure!(
+                !crate::store::is_own(&own, &real),
+                "{} is the archive itself; choose another with --archive",
+                path.display()
+            );
         }
         Ok(Location::Path(real))
     }
 }
 
+/// The mailbox that this source feeds already. Of several it is the one of that name, or else the latest.
+fn fed_from(catalog: &Catalog, location: &Location, name: &str) -> Result<Option<i64>> {
+    let fed = catalog.mailboxes_from(location)?;
+    Ok(catalog.mailbox_id(name.trim())?.filter(|named| fed.contains(named)).or(fed.last().copied()))
+}
+
 /// The mailbox that this source feeds already, or a new one. It never joins another source's.
 fn own_mailbox(write: &Write, location: &Location, name: &str) -> Result<i64> {
-    let fed = write.mailboxes_from(location)?;
-    match (write.mailbox_named(name)?, fed.first()) {
-        (Some(named), _) if fed.contains(&named.id) => Ok(named.id),
-        (_, Some(renamed)) => Ok(*renamed),
+    match (fed_from(write, location, name)?, write.mailbox_id(name)?) {
+        (Some(fed), _) => Ok(fed),
         (None, None) => write.add_mailbox(name),
-        (Some(named), None) => {
-            let other = write.sources(named.id)?.first().map(|source| source.location.to_string()).unwrap_or_default();
+        (None, Some(named)) => {
+            let other = write.sources(named)?.first().map(|source| source.location.to_string()).unwrap_or_default();
             bail!(
                 "the name `{name}` belongs to {other}; import {location} with `--mailbox NAME` to give it another, \
                  or with `--mailbox {name}` to join the two"

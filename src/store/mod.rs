@@ -5,6 +5,7 @@
 
 pub mod blobs;
 pub mod catalog;
+mod claims;
 pub mod index;
 mod log;
 mod turn;
@@ -14,8 +15,15 @@ use std::io::{self, Read};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
+pub use claims::{Claim, Claims};
 pub use log::{bare_cause, log};
 pub use turn::Turn;
+
+/// Whether a path is the archive, or lies in a directory that mailkeep fills. Users may keep other files beside those.
+pub fn is_own(archive: &Path, path: &Path) -> bool {
+    const DIRECTORIES: [&str; 7] = ["packs", "index", "locks", "spool", "status", "sync", "tmp"];
+    path == archive || DIRECTORIES.iter().any(|name| path.starts_with(archive.join(name)))
+}
 
 /// Creates a directory, and those above it, for its owner alone.
 pub fn create_private_directory(path: &Path) -> io::Result<()> {

@@ -21,13 +21,8 @@ impl Turn {
     pub fn take(archive: &Path, name: &str, stop: &AtomicBool) -> io::Result<Option<Turn>> {
         let turn = Turn::open(archive, name)?;
         for file in [&turn.queue, &turn.lock] {
-            let mut pause = Duration::from_micros(200);
-            while !try_lock(file)? {
-                if stop.load(Ordering::Relaxed) {
-                    return Ok(None);
-                }
-                sleep(pause);
-                pause = (pause * 5 / 4).min(Duration::from_millis(50));
+            if !wait_until(stop, || try_lock(file))? {
+                return Ok(None);
             }
         }
         turn.queue.unlock()?;
@@ -45,10 +40,7 @@ impl Turn {
     }
 
     fn open(archive: &Path, name: &str) -> io::Result<Turn> {
-        let locks = archive.join("locks");
-        create_private_directory(&locks)?;
-        let queue = open_private_file(&locks.join(format!("{name}.queue")))?;
-        Ok(Turn { lock: open_private_file(&locks.join(name))?, queue })
+        Ok(Turn { queue: open_lock(archive, &format!("{name}.queue"))?, lock: open_lock(archive, name)? })
     }
 }
 
@@ -57,6 +49,25 @@ impl Drop for Turn {
         // Closing would not do while a child that is being started still shares the descriptor.
         let _ = self.lock.unlock();
     }
+}
+
+pub(super) fn open_lock(archive: &Path, name: &str) -> io::Result<File> {
+    let locks = archive.join("locks");
+    create_private_directory(&locks)?;
+    open_private_file(&locks.join(name))
+}
+
+/// `false` if `stop` was set before an attempt succeeded.
+pub(super) fn wait_until(stop: &AtomicBool, attempt: impl Fn() -> io::Result<bool>) -> io::Result<bool> {
+    let mut pause = Duration::from_micros(200);
+    while !attempt()? {
+        if stop.load(Ordering::Relaxed) {
+            return Ok(false);
+        }
+        sleep(pause);
+        pause = (pause * 5 / 4).min(Duration::from_millis(50));
+    }
+    Ok(true)
 }
 
 fn try_lock(file: &File) -> io::Result<bool> {

@@ -92,6 +92,16 @@ fn two_imports_an_erasure_and_eight_readers_get_along() {
     scratch.ok(&["verify"]);
 }
 
+#[test]
+fn many_mailboxes_need_no_more_open_files_than_few() {
+    let scratch = Scratch::new();
+    (0..60).for_each(|number| drop(scratch.write(&format!("{number}.eml"), message("hello", "A walrus."))));
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "ulimit -n 64 && exec \"$0\" import --archive archive --workers 1 *.eml"]);
+    Outcome::from(shell.arg(env!("CARGO_BIN_EXE_mailkeep")).current_dir(scratch.path("")).output().unwrap()).exits(0);
+    assert_eq!(scratch.count("walrus"), 60);
+}
+
 fn change_mode(mode: &str, path: &Path) {
     assert!(Command::new("chmod").args(["-R", mode]).arg(path).status().unwrap().success());
 }

@@ -25,10 +25,13 @@ fn fail(work: Work, errno: i32, count: usize) -> usize {
     let scenario = Scenario::new(work);
     let is_output = |change: &Change| ["write", "sync"].contains(&change.kind.as_str());
     let (moments, mut refused) = (scenario.pick(count, errno as u64, is_output), 0);
-    for &moment in &moments {
+    // Moments shift from run to run, and a write to the log may fail unnoticed, so one run aims at a pack instead.
+    for mut aim in moments.iter().copied().map(Some).chain([None]).rev().take(count) {
         scenario.start.restore(&scenario.scratch);
         let mut failed = None;
         let outcome = supervise(&scenario.scratch, scenario.args, |change| {
+            aim = aim.or((change.is_to_a_pack() && is_output(change)).then_some(change.moment));
+            let moment = aim.unwrap_or(usize::MAX);
             let is_failing = change.moment == moment || errno == libc::ENOSPC && change.moment > moment;
             if !is_failing || !is_output(change) {
                 return Answer::Allow;
@@ -123,6 +126,17 @@ fn a_power_cut_costs_nothing_that_was_reported() {
 #[ignore = "the long form"]
 fn the_power_may_go_at_each_sync() {
     println!("{} power cuts", ALL_WORK.into_iter().map(|work| cut_power(work, usize::MAX)).sum::<usize>());
+}
+
+#[test]
+fn a_signal_ends_work_that_is_stuck_in_one_step() {
+    for (work, signal) in ALL_WORK.into_iter().zip([Signal::INT, Signal::TERM, Signal::HUP].into_iter().cycle()) {
+        let scenario = Scenario::new(work);
+        scenario.start.restore(&scenario.scratch);
+        let decide = |change: &Change| if change.is_to_a_pack() { Answer::Strand(signal) } else { Answer::Allow };
+        assert!(supervise(&scenario.scratch, scenario.args, decide).exits(1).stderr.contains("stopped"));
+        scenario.recover(&format!("{signal:?} in a step without end"));
+    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod format;
 mod fuzzing;
 mod interruptions;
 mod monitoring;
+mod reused_paths;
 mod scenario;
 mod supervisor;
 #[path = "../support/mod.rs"]

@@ -42,6 +42,8 @@ pub enum Answer {
     Fail(i32),
     /// Sent before the change is allowed.
     Send(Signal),
+    /// Sent in place of an answer, so that the change never ends.
+    Strand(Signal),
 }
 
 /// The code is -1 if a signal ended the process.
@@ -62,9 +64,11 @@ pub fn supervise(scratch: &Scratch, args: &[&str], mut decide: impl FnMut(&Chang
         let errno = match answer {
             Answer::Allow => 0,
             Answer::Fail(errno) => errno,
-            Answer::Send(signal) => kill_process(Pid::from_child(&child), signal).map(|()| 0).unwrap(),
+            Answer::Send(signal) | Answer::Strand(signal) => {
+                kill_process(Pid::from_child(&child), signal).map(|()| 0).unwrap()
+            }
         };
-        if !matches!(answer, Answer::Send(Signal::KILL)) {
+        if !matches!(answer, Answer::Send(Signal::KILL) | Answer::Strand(_)) {
             let _ = socket.write_all(&[errno as u8]);
         }
     }

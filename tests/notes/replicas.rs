@@ -101,7 +101,7 @@ fn a_damaged_newer_revision_does_not_replace_a_whole_one() {
 }
 
 #[test]
-fn a_recheck_follows_an_edit_and_keeps_what_was_deleted() {
+fn a_recheck_adds_an_edit_and_keeps_what_was_edited_or_deleted() {
     let scratch = Scratch::new();
     scratch.import("ada.nsf", database(&[revision(1, 1, "stale"), revision(2, 1, "deleted")]));
     let id = scratch.only("stale")["id"].take();
@@ -110,7 +110,31 @@ fn a_recheck_follows_an_edit_and_keeps_what_was_deleted() {
         database(&[revision(3, 1, "added"), revision(1, 2, "fresh").rich_text(&"long ".repeat(999))]),
     );
     scratch.ok(&["mailbox", "recheck", "ada"]);
-    assert_eq!((scratch.count("*"), scratch.count("added OR deleted"), &scratch.only("fresh")["id"]), (3, 2, &id));
+    assert_eq!((scratch.count("*"), scratch.count("added OR deleted"), &scratch.only("stale")["id"]), (4, 2, &id));
+
+    // Neither another walk nor a replica takes the first revision away, or adds the second again.
+    let before = items(&scratch);
+    scratch.write("ada.nsf", database(&[revision(1, 2, "fresh").rich_text(&"long ".repeat(999))]));
+    std::fs::copy(scratch.path("ada.nsf"), scratch.path("replica.nsf")).unwrap();
+    scratch.ok(&["import", "ada.nsf", "replica.nsf", "--mailbox", "ada"]);
+    assert_eq!(items(&scratch), before);
+    assert_eq!(scratch.mailbox("ada")["counts"]["done"], 1);
+}
+
+#[test]
+fn a_revision_that_gives_way_to_a_replica_is_logged_and_stays_in_its_certificate() {
+    let scratch = replicas();
+    scratch.ok(&["import", "both/laptop.nsf", "--mailbox", "ada"]);
+    let stale = scratch.only("stale");
+    scratch.ok(&["import", "both/server.nsf", "--mailbox", "ada"]);
+    let entries = scratch.ok(&["audit", "--action", "supersede", "--json"]).json_lines();
+    let details = json!({"mailbox": "ada", "record": stale["id"], "revision": "1", "replacedBy": "2"});
+    assert_eq!(Vec::from_iter(entries.iter().map(|entry| &entry["details"])), [&details]);
+    for (number, is_listed) in [("1", true), ("2", false)] {
+        scratch.ok(&["report", "ada", "--number", number, "--certificate", number]);
+        let manifest = std::fs::read_to_string(scratch.path(number).join("manifest-1.sha256")).unwrap();
+        assert_eq!(manifest.contains(stale["sha256"].as_str().unwrap()), is_listed);
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{amend, errors_of, stored};
+use super::{amend_with, certificate, errors_of, stored};
 use crate::store::catalog::{ERASED, Write};
 
 /// Takes the places of erased items, which can be file names, out of the gaps and the stored reports.
@@ -23,5 +23,5 @@ pub(in crate::engine) fn forget_places(write: &Write, id: i64, places: &HashSet<
             write.replace_report(id, number, &serde_json::to_string(&report)?)?;
         }
     }
-    amend(write, id)
+    amend_with(write, id, |report| certificate::state_manifests(write, id, report))
 }

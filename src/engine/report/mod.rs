@@ -31,6 +31,9 @@ pub struct Report {
     pub version: String,
     pub completeness_threshold: f64,
     pub sources: Vec<SourceSummary>,
+    /// Of the manifest of the items that lie at no place, if there are any: those that left, and stubs' originals.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unlisted_manifest_sha256: Option<String>,
     /// The text that the run used.
     pub policy_text: Option<String>,
     /// Which folder each alias turned out to be.
@@ -47,7 +50,7 @@ pub struct Report {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SourceSummary {
     pub location: String,
@@ -113,13 +116,16 @@ pub(super) fn compose(catalog: &Catalog, id: i64, config: &Config) -> Result<Rep
         let place = |place: &String| describe_place(&source.location.to_string(), "", place);
         source.notes.ignored.iter().map(move |(own, reason)| Ignored { place: place(own), reason: reason.clone() })
     });
-    Ok(Report {
+    let summary =
+        |source: &SourceRow| SourceSummary { location: source.location.to_string(), ..SourceSummary::default() };
+    let mut report = Report {
         number: 0,
         verdict: mailbox.verdict(),
         written_at: Time::now(),
         version: env!("CARGO_PKG_VERSION").to_owned(),
         completeness_threshold: config.completeness_threshold,
-        sources: sources.iter().map(|source| summarise(catalog, source, &folders)).collect::<Result<_>>()?,
+        sources: sources.iter().map(summary).collect(),
+        unlisted_manifest_sha256: None,
         policy_text: policy_of(catalog, &mailbox)?.map(|NamedPolicy { text, .. }| text),
         aliases: Vec::new(),
         folders: reconcile(&folders),
@@ -130,23 +136,22 @@ pub(super) fn compose(catalog: &Catalog, id: i64, config: &Config) -> Result<Rep
         ignored: ignored.collect(),
         warnings: sources.iter().flat_map(|source| source.notes.warnings.clone()).collect(),
         mailbox,
-    })
+    };
+    certificate::state_manifests(catalog, id, &mut report).map(|()| report)
 }
 
 /// Writes the last report again with the present name, waivers and verdict. The check's findings stand.
 pub(super) fn amend(write: &Write, id: i64) -> Result<()> {
+    amend_with(write, id, |_| Ok(()))
+}
+
+fn amend_with(write: &Write, id: i64, change: impl FnOnce(&mut Report) -> Result<()>) -> Result<()> {
     let Some(mailbox) = write.mailbox(id)?.filter(|own| own.run_state != RunState::FinalProcessing) else {
         return Ok(());
     };
     let mut last = stored(write, id, write.report_count(id)?)?;
     let (errors, erased) = (errors_of(write, &mailbox)?, write.erased_count(id)?);
-    // An erased item leaves the manifest.
-    if erased != last.erased {
-        let folders = write.folders(Some(id))?;
-        for (stated, source) in last.sources.iter_mut().zip(write.sources(id)?) {
-            stated.manifest_sha256 = summarise(write, &source, &folders)?.manifest_sha256;
-        }
-    }
+    change(&mut last)?;
     Report { verdict: mailbox.verdict(), written_at: Time::now(), errors, erased, mailbox, ..last }.store(write, id)
 }
 
@@ -172,11 +177,6 @@ fn errors_of(catalog: &Catalog, mailbox: &Mailbox) -> Result<Vec<JobDetail>> {
         state: Some(JobState::Error),
         ..JobFilter::default()
     })
-}
-
-fn summarise(catalog: &Catalog, source: &SourceRow, folders: &[FolderRow]) -> Result<SourceSummary> {
-    let manifest_sha256 = certificate::write_manifest(catalog, source.id, folders, &mut std::io::sink())?;
-    Ok(SourceSummary { location: source.location.to_string(), sha256: None, manifest_sha256 })
 }
 
 /// One line for each folder that people know, however many files or sources feed it.

@@ -95,7 +95,7 @@ impl Report {
                 ("Manifest", Some(source.manifest_sha256.clone())),
             ]
         });
-        labelled(rows)
+        labelled(rows.chain([("Unlisted", self.unlisted_manifest_sha256.clone())]))
     }
 
     fn folder_rows(&self) -> Vec<Vec<String>> {

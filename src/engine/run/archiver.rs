@@ -94,12 +94,10 @@ impl Engine<'_> {
             // A walk that finds nothing new needs neither packs nor index, and so no turn.
             while !feed.peek(self.catalog)? {
                 let Some(news) = feed.news.as_ref().map(|news| news.recv().ok()) else { return Ok(true) };
-                let write = self.catalog.begin()?;
-                if self.run.is_stopped() || !write.is_current(mailbox)? {
+                let hear = |write: &Write| write.is_current(mailbox)?.then(|| feed.hear(write, news)).transpose();
+                if self.run.is_stopped() || self.catalog.write_unsynced(hear)?.is_none() {
                     return Ok(false);
                 }
-                feed.hear(&write, news)?;
-                write.commit()?;
             }
             if self.session.is_none() {
                 self.session = Session::open(self.archive, self.run)?;

@@ -1,6 +1,6 @@
 //! The completeness check: a fresh look at each source, compared with what became of its items, gives the verdict.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -61,14 +61,16 @@ impl Engine<'_> {
         let policy = Policy::parse(&policy_of(self.catalog, mailbox)?.map(|own| own.text).unwrap_or_default())?;
         let scratch = Scratch::new(self.archive, mailbox.id);
         let options = self.archive.source_options(Some(mailbox), &scratch.0, self.run)?;
+        let mut recognised = HashSet::new();
         for pass in 1.. {
             self.begin(Phase::Listing, Some(mailbox));
             let rows = self.catalog.sources(mailbox.id)?;
-            let openers = rows
+            let mut openers = rows
                 .iter()
                 .map(|row| self.archive.opener(&row.location, &options, self.run))
                 .collect::<Result<Vec<_>>>()?;
-            let opened: Vec<_> = openers.iter().map(guarded).collect();
+            let mut opened: Vec<_> = openers.iter().map(guarded).collect();
+            self.shut_out_other_mail(mailbox, &rows, &mut openers, &mut opened, &mut recognised)?;
             if self.run.is_stopped() {
                 break;
             }

@@ -2,6 +2,7 @@
 
 mod archiver;
 mod check;
+mod continuity;
 mod following;
 mod keeper;
 mod known;
@@ -30,8 +31,8 @@ use super::mailboxes::first_fitting;
 use super::{Archive, Phase, Progress, Schedules};
 use crate::model::{Cause, Control, Failure, Problem, ProblemCode, RunState};
 use crate::source::server::Servers;
-use crate::store::Turn;
 use crate::store::catalog::{Catalog, Location, Mailbox, Write};
+use crate::store::{Claim, Claims};
 
 /// The caller's side of a run. Clones share `stop` and `progress`.
 #[derive(Clone, Default)]
@@ -78,7 +79,7 @@ pub(super) struct Engine<'a> {
 impl Archive {
     /// The mailboxes that a run would take up.
     pub fn outstanding(&self) -> Result<Vec<Mailbox>> {
-        Ok(self.mailboxes()?.into_iter().filter(is_outstanding).collect())
+        self.catalog()?.outstanding_mailboxes()
     }
 
     /// Finishes all outstanding work, also what is added meanwhile. Returns the mailboxes that it took up.
@@ -110,7 +111,8 @@ impl Archive {
     pub fn run_mailboxes(&self, ids: impl IntoIterator<Item = i64>, run: &Run) -> Result<Vec<Mailbox>> {
         // Claimed at once, so that no other process, which would lack this run's passwords, takes them up.
         self.writable()?;
-        let claim = |id| Ok((id, Turn::take_if_free(&self.directory, &claim_name(id))?));
+        let claims = Claims::open(&self.directory)?;
+        let claim = |id| Ok((id, claims.take_if_free(id)?));
         let mut queue = ids.into_iter().map(claim).collect::<Result<VecDeque<_>>>()?;
         // Waiting only with no claim in hand keeps two runs from waiting for each other.
         queue.make_contiguous().sort_by_key(|(_, claim)| claim.is_none());
@@ -165,13 +167,14 @@ impl Engine<'_> {
         session.map_or(Ok(None), |session| session.sweep(self.archive, self.run))
     }
 
-    fn wait_for(&mut self, id: i64) -> Result<Option<Turn>> {
-        if let Some(claim) = Turn::take_if_free(&self.archive.directory, &claim_name(id))? {
+    fn wait_for(&mut self, id: i64) -> Result<Option<Claim>> {
+        let claims = Claims::open(&self.archive.directory)?;
+        if let Some(claim) = claims.take_if_free(id)? {
             return Ok(Some(claim));
         }
         self.give_up_turn()?;
         self.begin(Phase::Waiting, None);
-        Ok(Turn::take(&self.archive.directory, &claim_name(id), &self.run.stop)?)
+        Ok(claims.take(id, &self.run.stop)?)
     }
 
     /// Works on a mailbox until it has a verdict. A change to it meanwhile makes the work start over.
@@ -241,8 +244,4 @@ fn guarded<T>(read: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
 
 fn is_outstanding(mailbox: &Mailbox) -> bool {
     mailbox.run_state == RunState::FinalProcessing && mailbox.control == Control::Active
-}
-
-fn claim_name(mailbox: i64) -> String {
-    format!("mailbox-{mailbox}")
 }

@@ -72,7 +72,7 @@ impl Engine<'_> {
         opened: &'a [Opened],
     ) -> Result<Option<Vec<Walked<'a>>>> {
         let run = self.run;
-        let sources = self.catalog.write(|write| {
+        let sources = self.catalog.write_unsynced(|write| {
             if rows.iter().any(|row| row.is_walked) {
                 self.archive.pin_holds(write)?;
             }

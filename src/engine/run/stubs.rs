@@ -97,6 +97,8 @@ impl Queue for Originals {
 
     fn settle(&mut self, write: &Write, (stub, _): Task, outcome: Result<&Extracted, &Failure>) -> Result<Option<u64>> {
         match outcome {
+            // It is known but damaged, which storing its bytes again heals, and which is no gap besides.
+            _ if write.has_original(&stub)? => write.owe_sweep().map(|()| None),
             Ok(extracted) => write.put_original(&stub, &extracted.family).map(Some),
             Err(failure) => {
                 let failure = Failure::new(Cause::Stub, format!("its original is not in this archive, and {failure}"));
@@ -122,9 +124,9 @@ impl Fetcher<Task> for Retriever<'_> {
     }
 
     fn fetch(&self, (stub, original): &Task, catalog: &Catalog, blobs: &mut BlobReader) -> Result<Fetched, Failure> {
-        let mut fetched = match original {
-            Some(original) => Stored.fetch(original, catalog, blobs)?,
-            None => self.ask(stub, catalog, blobs).map_err(|error| Failure::new(Cause::Stub, format!("{error:#}")))?,
+        let mut fetched = match original.as_ref().map(|own| Stored.fetch(own, catalog, blobs)) {
+            Some(stored) if stored.is_ok() || self.stubs.command.is_empty() => stored?,
+            _ => self.ask(stub, catalog, blobs).map_err(|error| Failure::new(Cause::Stub, format!("{error:#}")))?,
         };
         fetched.item.problems.retain(|problem| problem.code != ProblemCode::Orphan);
         let id = stub.record.id.to_string();

@@ -4,9 +4,9 @@ use std::{fs, thread};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{Run, Session, claim_name};
+use super::{Run, Session};
 use crate::engine::{Archive, Phase};
-use crate::store::Turn;
+use crate::store::Claims;
 use crate::store::blobs::compact;
 use crate::store::index::purge;
 
@@ -43,7 +43,7 @@ fn remove_abandoned_scratch(archive: &Archive) -> Result<()> {
     for entry in fs::read_dir(archive.directory().join("tmp")).into_iter().flatten() {
         let path = entry?.path();
         if let Some(mailbox) = path.file_name().and_then(|name| name.to_str()?.parse().ok())
-            && let Some(_claim) = Turn::take_if_free(archive.directory(), &claim_name(mailbox))?
+            && let Some(_claim) = Claims::open(archive.directory())?.take_if_free(mailbox)?
             && path.exists()
         {
             fs::remove_dir_all(&path).with_context(|| format!("cannot remove {}", path.display()))?;

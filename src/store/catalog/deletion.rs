@@ -100,6 +100,10 @@ impl Write<'_> {
                 Ok(())
             })?;
             self.drop_records(first, last)?;
+            self.run(
+                "DELETE FROM former_places WHERE item IN (SELECT key FROM items WHERE id BETWEEN ? AND ?)",
+                range,
+            )?;
             self.run("DELETE FROM jobs WHERE item BETWEEN ? AND ?", range)?;
             self.run("DELETE FROM filings WHERE item BETWEEN ? AND ?", range)?;
             self.run("DELETE FROM items WHERE id BETWEEN ? AND ?", range)?;

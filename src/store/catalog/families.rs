@@ -6,8 +6,27 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::columns::json_list;
-use super::{Job, Mailbox, Write, revisions};
+use super::{Catalog, Job, Mailbox, Write, revisions};
 use crate::model::{Digest, Draft};
+
+impl Catalog {
+    /// The item's number, or else the key that it would get.
+    pub(super) fn find_item(&self, mailbox: &Mailbox, digest: Digest, ordinal: u64) -> Result<Result<u64, u64>> {
+        let query = "
+            SELECT i.id, i.mailbox = ? AND i.ordinal = ? AND coalesce(i.identity, r.sha256) = ?
+            FROM items i JOIN records r ON r.id = i.id WHERE key = ?";
+        let mut name = Digest::of(&[&digest.0, &ordinal.to_le_bytes()[..], mailbox.seed.as_bytes()].concat());
+        loop {
+            let key = name.prefix() >> 4;
+            match self.one(query, (mailbox.id, ordinal, digest, key), |row| row.try_into())? {
+                None => return Ok(Err(key)),
+                Some((item, true)) => return Ok(Ok(item)),
+                // Sixty bits can collide, so a taken key leads to another.
+                Some(_) => name = Digest::of(&name.0),
+            }
+        }
+    }
+}
 
 impl Write<'_> {
     /// Finds or adds the item that a job's bytes are, and files it. Returns its number and whether it is new.
@@ -56,23 +75,6 @@ impl Write<'_> {
             self.next_ordinal.borrow_mut().insert((source, digest), ordinal + 1);
         }
         Ok(Some((item, is_new)))
-    }
-
-    /// The item's number, or else the key that it would get.
-    pub(super) fn find_item(&self, mailbox: &Mailbox, digest: Digest, ordinal: u64) -> Result<Result<u64, u64>> {
-        let query = "
-            SELECT i.id, i.mailbox = ? AND i.ordinal = ? AND coalesce(i.identity, r.sha256) = ?
-            FROM items i JOIN records r ON r.id = i.id WHERE key = ?";
-        let mut name = Digest::of(&[&digest.0, &ordinal.to_le_bytes()[..], mailbox.seed.as_bytes()].concat());
-        loop {
-            let key = name.prefix() >> 4;
-            match self.one(query, (mailbox.id, ordinal, digest, key), |row| row.try_into())? {
-                None => return Ok(Err(key)),
-                Some((item, true)) => return Ok(Ok(item)),
-                // Sixty bits can collide, so a taken key leads to another.
-                Some(_) => name = Digest::of(&name.0),
-            }
-        }
     }
 
     pub(super) fn is_held(&self, item: u64, source: i64) -> Result<bool> {

@@ -27,7 +27,7 @@ pub enum Location {
 }
 
 impl Location {
-    fn columns(&self) -> (&'static str, Vec<u8>) {
+    pub(super) fn columns(&self) -> (&'static str, Vec<u8>) {
         match self {
             Location::Path(path) => ("files", path.clone().into_os_string().into_vec()),
             Location::Record(id) => ("record", id.to_string().into_bytes()),
@@ -52,6 +52,8 @@ pub struct SourceRow {
     pub location: Location,
     /// Whether a walk has begun before, so that it may have jobs already.
     pub is_walked: bool,
+    /// The user has said that what it holds now belongs to the mailbox.
+    pub is_vouched: bool,
     pub notes: SourceNotes,
 }
 
@@ -81,9 +83,11 @@ pub struct FolderRow {
 
 impl Catalog {
     pub fn sources(&self, mailbox: i64) -> Result<Vec<SourceRow>> {
-        let query = "SELECT id, kind, location, is_walked, notes FROM sources WHERE mailbox = ? ORDER BY id";
+        let query =
+            "SELECT id, kind, location, is_walked, is_vouched, notes FROM sources WHERE mailbox = ? ORDER BY id";
         self.all(query, [mailbox], |row| {
-            let (id, kind, bytes, is_walked, Json(notes)): (_, String, Vec<u8>, _, _) = row.try_into()?;
+            let (id, kind, bytes, is_walked, is_vouched, Json(notes)): (_, String, Vec<u8>, _, _, _) =
+                row.try_into()?;
             let location = match kind.as_str() {
                 "files" => Location::Path(OsString::from_vec(bytes).into()),
                 "server" if let Some((server, mailbox)) = String::from_utf8_lossy(&bytes).split_once(':') => {
@@ -91,7 +95,7 @@ impl Catalog {
                 }
                 _ => Location::Record(String::from_utf8_lossy(&bytes).parse().or(Err(FromSqlError::InvalidType))?),
             };
-            Ok(SourceRow { id, location, is_walked, notes })
+            Ok(SourceRow { id, location, is_walked, is_vouched, notes })
         })
     }
 
@@ -161,8 +165,9 @@ impl Write<'_> {
         self.run("UPDATE folders SET is_present = is_label, source_count = NULL WHERE source = ?", [source]).map(drop)
     }
 
+    /// Ends a walk, for its verdict.
     pub fn set_notes(&self, source: i64, notes: &SourceNotes) -> Result<()> {
-        self.run("UPDATE sources SET notes = ? WHERE id = ?", (Json(notes), source)).map(drop)
+        self.run("UPDATE sources SET is_vouched = 0, notes = ? WHERE id = ?", (Json(notes), source)).map(drop)
     }
 
     pub fn put_folder(&self, source: i64, key: &str, path: &FolderPath, role: Option<WellKnown>) -> Result<i64> {

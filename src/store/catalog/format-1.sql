@@ -54,6 +54,8 @@ CREATE TABLE sources (
     kind      TEXT NOT NULL,
     location  BLOB NOT NULL,
     is_walked INTEGER NOT NULL DEFAULT 0,
+    -- The user has said that what it holds now belongs to the mailbox, however much that has changed.
+    is_vouched INTEGER NOT NULL DEFAULT 0,
     -- JSON: what the last walk ignored, and its warnings.
     notes     TEXT,
     UNIQUE (mailbox, location)
@@ -107,7 +109,9 @@ CREATE TABLE jobs (
     item      INTEGER REFERENCES items,
     -- In place of `item` once that is erased. The job stays DONE, and `key` becomes a digest.
     erased    INTEGER REFERENCES erased,
-    envelope  BLOB
+    envelope  BLOB,
+    -- How many reports the mailbox had when the job became DONE. The manifests of all later ones have its place.
+    reports_before INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE UNIQUE INDEX jobs_by_place ON jobs (folder, key) WHERE NOT is_gone;
 CREATE INDEX jobs_departed ON jobs (mailbox, inputs) WHERE is_gone;
@@ -115,6 +119,19 @@ CREATE INDEX jobs_departed_by_place ON jobs (folder, key) WHERE is_gone;
 CREATE INDEX jobs_to_do ON jobs (mailbox) WHERE state = 'TODO';
 CREATE INDEX jobs_by_item ON jobs (item) WHERE item IS NOT NULL;
 CREATE INDEX jobs_erased ON jobs (erased) WHERE erased IS NOT NULL;
+
+-- Where an archived item lay, for the manifests of the reports after `reports_before`, up to `last_report`.
+CREATE TABLE former_places (
+    folder         INTEGER NOT NULL REFERENCES folders,
+    key            TEXT NOT NULL,
+    -- The item's key, which reprocessing keeps.
+    item           INTEGER NOT NULL,
+    sha256         BLOB NOT NULL,
+    reports_before INTEGER NOT NULL,
+    last_report    INTEGER NOT NULL
+) STRICT;
+CREATE INDEX former_places_by_place ON former_places (folder, key);
+CREATE INDEX former_places_by_item ON former_places (item);
 
 -- The keys of the items that `erase` has barred from coming back.
 CREATE TABLE erased (
@@ -188,8 +205,10 @@ CREATE TABLE dropped (
 CREATE TABLE originals (
     stub     INTEGER PRIMARY KEY,
     mailbox  INTEGER NOT NULL REFERENCES mailboxes,
-    original INTEGER NOT NULL
+    original INTEGER NOT NULL,
+    reports_before INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX originals_by_mailbox ON originals (mailbox);
 
 CREATE TABLE reports (
     id      INTEGER PRIMARY KEY,

@@ -7,7 +7,7 @@ use rusqlite::Row;
 
 use super::columns::{Json, json_list};
 use super::{Catalog, Write};
-use crate::model::{Digest, Failure, FolderPath, JobState, Place, Time};
+use crate::model::{Failure, FolderPath, JobState, Place, Time};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Job {
@@ -82,18 +82,10 @@ impl Catalog {
         Ok(rows.into_iter().collect())
     }
 
-    /// Visits the key and the item's digest of each archived place in a folder, in the order of the keys.
-    pub fn each_archived_place(&self, folder: i64, mut visit: impl FnMut(&str, Digest) -> Result<()>) -> Result<()> {
-        let query = "
-            SELECT key, sha256 FROM jobs j JOIN records r ON r.id = j.item
-            WHERE folder = ? AND NOT is_gone ORDER BY key";
-        self.each(query, [folder], |row| visit(row.get_ref(0)?.as_str()?, row.get(1)?))
-    }
-
     /// How many of a mailbox's items no source has any more.
     pub fn items_gone(&self, mailbox: i64) -> Result<u64> {
         let query = "
-            SELECT count(*) FROM items WHERE mailbox = ? AND key NOT IN (SELECT original FROM originals)
+            SELECT count(*) FROM items WHERE mailbox = ?1 AND key NOT IN (SELECT original FROM originals WHERE mailbox = ?1)
             AND NOT EXISTS (SELECT 1 FROM jobs WHERE item = items.id AND NOT is_gone)";
         self.value(query, [mailbox])
     }
@@ -138,6 +130,7 @@ impl Write<'_> {
     pub fn retire_job(&self, id: i64) -> Result<()> {
         let Some(job) = self.job(id)? else { return Ok(()) };
         self.leave_state(&job)?;
+        self.keep_former_place(id)?;
         let is_kept = job.state == JobState::Done;
         let statement =
             if is_kept { "UPDATE jobs SET is_gone = 1 WHERE id = ?" } else { "DELETE FROM jobs WHERE id = ?" };
@@ -148,7 +141,8 @@ impl Write<'_> {
         self.leave_state(job)?;
         self.tally_state(job, JobState::Done, 1);
         let statement = "
-            UPDATE jobs SET state = 'DONE', attempts = attempts + 1, item = ?, envelope = ?, terms = ?, until = ?, inputs = ?
+            UPDATE jobs SET state = 'DONE', attempts = attempts + 1, item = ?, envelope = ?, terms = ?, until = ?, inputs = ?,
+                reports_before = (SELECT count(*) FROM reports WHERE mailbox = jobs.mailbox)
             WHERE id = ?";
         let Judgement { terms, until, inputs } = job.judged;
         self.run(statement, (item, (!envelope.is_empty()).then_some(envelope), terms, until, inputs, job.id)).map(drop)

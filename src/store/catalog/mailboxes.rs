@@ -136,12 +136,27 @@ impl Catalog {
         self.all(&format!("{SELECT_ANY} {ARCHIVED} GROUP BY m.name ORDER BY m.name"), [], mailbox)
     }
 
+    /// Those that a run would take up.
+    pub fn outstanding_mailboxes(&self) -> Result<Vec<Mailbox>> {
+        let outstanding = "AND m.run_state = 'finalProcessing' AND m.control = 'active'";
+        self.all(&format!("{SELECT_ANY} {ARCHIVED} {outstanding} GROUP BY m.name ORDER BY m.name"), [], mailbox)
+    }
+
     pub fn mailbox_named(&self, name: &str) -> Result<Option<Mailbox>> {
         self.one(&format!("{SELECT_ANY} {ARCHIVED} AND m.name = ? GROUP BY m.id"), [name], mailbox)
     }
 
     pub fn mailbox(&self, id: i64) -> Result<Option<Mailbox>> {
         self.one(&format!("{SELECT_ANY} {ARCHIVED} AND m.id = ? GROUP BY m.id"), [id], mailbox)
+    }
+
+    /// Without the counts, which cost a look at each folder.
+    pub fn mailbox_id(&self, name: &str) -> Result<Option<i64>> {
+        self.one("SELECT id FROM mailboxes WHERE lifecycle = 'archive' AND name = ?", [name], |row| row.get(0))
+    }
+
+    pub fn mailbox_name(&self, id: i64) -> Result<String> {
+        self.value("SELECT name FROM mailboxes WHERE id = ?", [id])
     }
 
     pub fn mailbox_names(&self) -> Result<Vec<(i64, String)>> {

@@ -3,6 +3,7 @@
 mod audit;
 mod blobs;
 mod columns;
+mod continuity;
 mod copying;
 mod damage;
 mod deletion;
@@ -14,6 +15,7 @@ mod holds;
 mod jobs;
 mod listing;
 mod mailboxes;
+mod manifests;
 mod mirrors;
 mod notes;
 mod packs;
@@ -175,6 +177,10 @@ impl Catalog {
         Ok(self.sql.pragma_update(None, "query_only", true)?)
     }
 
+    pub fn may_write(&self) -> bool {
+        self.value("SELECT NOT query_only FROM pragma_query_only", []).unwrap_or(false)
+    }
+
     pub fn archive(&self) -> &Path {
         &self.archive
     }
@@ -206,6 +212,14 @@ impl Catalog {
         let value = change(&write)?;
         write.commit()?;
         Ok(value)
+    }
+
+    /// As `write`, for what promises nothing: a power cut may take it back, until any later commit is synced.
+    pub fn write_unsynced<T>(&self, change: impl FnOnce(&Write) -> Result<T>) -> Result<T> {
+        self.sql.execute_batch("PRAGMA synchronous = NORMAL")?;
+        let outcome = self.write(change);
+        self.sql.execute_batch("PRAGMA synchronous = FULL")?;
+        outcome
     }
 
     /// Moves the log into the database and empties it, so that deleted rows are in neither.

@@ -26,6 +26,8 @@ pub enum Action {
     Hold,
     Release,
     Erase,
+    /// A Notes document gave way to a replica's newer or more complete revision.
+    Supersede,
     /// Says which entries an erasure blanked.
     Blank,
     Search,
