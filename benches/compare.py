@@ -2,132 +2,91 @@
 """Time mailkeep beside its peers on the same generated mail, and print the ratios as a table.
 
 Every import that is timed is also checked: its count, its verdict, and that each needle is found once.
-The peers are in Debian's maildir-utils, notmuch, pst-utils and pff-tools.
+The peers are in Debian's maildir-utils, notmuch, pst-utils, pff-tools and isync; it also needs dovecot-imapd,
+openssl, zstd and npm.
 """
 
 import argparse
 import json
 import os
-import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from commands import time_commands
 from gdpr import Job, measure_runs
+from inputs import ROOT, Bench, Mail, files_in, warm
 from measure import Command, Sample, alternate, compare, heading, median, output, peak, row, timed
 
-ROOT = Path(__file__).resolve().parent.parent
 RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release"
 SEARCH_ROUNDS = 11
 
 
-@dataclass(frozen=True)
-class Mail:
-    directory: Path
-    messages: int
-    size: int
-    needles: list[str]
-
-    @property
-    def maildir(self) -> Path:
-        return self.directory / "maildir"
-
-
-@dataclass(frozen=True)
-class Bench:
-    binary: Path
-    work: Path
-    seed: int
-    rounds: int
-
-    def mail(self, profile: str, messages: int) -> Mail:
-        directory = self.work / f"{profile}-{messages}-{self.seed}"
-        if not (directory / "truth.json").exists():
-            options = ["--messages", str(messages), "--profile", profile, "--seed", str(self.seed)]
-            output([sys.executable, ROOT / "benches/make_mailboxes.py", directory, *options])
-        truth = json.loads((directory / "truth.json").read_text())
-        return Mail(directory, truth["messages"], truth["bytes"], [needle["word"] for needle in truth["needles"]])
-
-    def fresh(self, name: str) -> Path:
-        shutil.rmtree(self.work / name, ignore_errors=True)
-        (self.work / name).mkdir()
-        return self.work / name
-
-    def mailkeep(self, *args: str | Path) -> list[str | Path]:
-        return [self.binary, "--archive", self.work / "archive", *args]
-
-    def archive(self, mail: Mail, source: Path, prefix: Command = (), is_again: bool = False) -> Sample:
-        if not is_again:
-            self.fresh("archive")
-        sample = timed([*prefix, *self.mailkeep("import", source)], watch_memory=True)
-        mailbox = json.loads(output(self.mailkeep("mailbox", "list", "--json")))
-        if mailbox["counts"]["done"] != mail.messages or not mailbox["safeToDelete"]:
-            sys.exit(f"the import is wrong: {mailbox}")
-        for word in mail.needles:
-            if int(output(self.mailkeep("search", word, "--count"))) != 1:
-                sys.exit(f"the needle {word} is not found exactly once")
-        return sample
-
-    def share(self, mail: Mail) -> str:
-        size = sum(path.stat().st_size for path in (self.work / "archive").rglob("*") if path.is_file())
-        return f"archive {size / mail.size:.0%} of the mail"
-
-    def mu(self, verb: str, *args: str | Path) -> list[str | Path]:
-        return ["mu", verb, f"--muhome={self.work / 'mu'}", *args]
-
-    def mu_index(self, mail: Mail) -> Sample:
-        self.fresh("mu")
-        output(self.mu("init", f"--maildir={mail.maildir}"))
-        return timed(self.mu("index"))
-
-
-def text(bench: Bench, mail: Mail) -> list[Sample]:
-    """Returns the Maildir's imports, and leaves its archive and mu's index behind for the parts that follow."""
-    one_core = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+def text(bench: Bench, mail: Mail) -> None:
+    """Leaves the Maildir's archive and mu's index behind."""
+    cores = os.sched_getaffinity(0)
+    one_core = ["taskset", "--cpu-list", str(min(cores))]
     runs = alternate(
         bench.rounds,
         {
             "mu": lambda: bench.mu_index(mail),
             "mu again": lambda: timed(bench.mu("index")),
-            "mbox": lambda: bench.archive(mail, mail.directory / "mbox"),
+            "mbox": lambda: bench.archive(mail, mail.mbox),
+            "floor": lambda: floor(mail.mbox, len(cores)),
             "one core": lambda: bench.archive(mail, mail.maildir, one_core),
             "Maildir": lambda: bench.archive(mail, mail.maildir),
             "again": lambda: bench.archive(mail, mail.maildir, is_again=True),
         },
     )
-    for layout in ("Maildir", "mbox"):
-        notes = peak(runs[layout]) + (f"; {bench.share(mail)}" if layout == "Maildir" else "")
-        compare(f"Import {mail.messages:,} `text`, {layout}", runs[layout], "`mu index`", runs["mu"], notes)
-    compare("The same Maildir again", runs["again"], "`mu index`", runs["mu again"])
-    compare(f"Import on {len(os.sched_getaffinity(0))} cores", runs["Maildir"], "one core", runs["one core"])
-    return runs["Maildir"]
+    what = f"{mail.messages:,} `text`"
+    writer = statistics.median(run.main_thread_seconds / run.cpu_seconds for run in runs["Maildir"])
+    for layout, notes in {"Maildir": f"; {bench.share(mail)}", "mbox": ""}.items():
+        compare(f"Import {what}, {layout}", runs[layout], "`mu index`", runs["mu"], peak(runs[layout]) + notes)
+    compare(f"{what} again, unchanged", runs["again"], "`mu index`", runs["mu again"])
+    notes = f"the writer has {writer:.0%} of the CPU time, a ceiling of {1 / writer:.1f} cores"
+    compare(f"{what} on {len(cores)} cores", runs["Maildir"], "one core", runs["one core"], notes)
+    compare(f"{what}, mbox", runs["mbox"], "the floor", runs["floor"])
 
 
-def retrieval(bench: Bench, imports: list[Sample]) -> None:
-    """Work on a whole archive, beside the time that importing it took."""
+def floor(source: Path, cores: int) -> Sample:
+    """Reading, hashing and compressing the same bytes, if the cores shared that work perfectly."""
+    tools = [["openssl", "dgst", "-sha256"], ["zstd", "-1", "--single-thread", "--stdout"]]
+    return Sample(sum(timed([*tool, *files_in(source)]).cpu_seconds for tool in tools) / cores)
 
-    def export(form: str) -> Sample:
-        return timed(bench.mailkeep("export", "*", "--format", form, "--out", bench.fresh("exported")))
 
-    def tag() -> Sample:
-        sample = timed(bench.mailkeep("tag", "add", "all", "*"))
-        output(bench.mailkeep("tag", "undo"))
-        return sample
+def real(bench: Bench) -> None:
+    mail = bench.real_mail()
+    runs = alternate(
+        bench.rounds, {"mu": lambda: bench.mu_index(mail), "ours": lambda: bench.archive(mail, mail.maildir)}
+    )
+    notes = f"{peak(runs['ours'])}; {bench.share(mail)}"
+    compare(f"Import {mail.messages:,} real messages", runs["ours"], "`mu index`", runs["mu"], notes)
 
-    work: dict[str, Callable[[], Sample]] = {"Tag every record": tag}
-    work |= {f"Export as `{form}`": partial(export, form) for form in ("mbox", "eml", "csv", "dat", "xml", "html")}
-    for name, samples in alternate(bench.rounds, work).items():
-        compare(name, samples, "its import", imports, peak(samples))
+
+def scale(bench: Bench, messages: int) -> None:
+    """Leaves the larger archive behind."""
+    small, large = (bench.mail("text", count, only="mbox") for count in (messages // 10, messages))
+    runs = alternate(
+        bench.rounds,
+        {"small": lambda: bench.archive(small, small.mbox), "large": lambda: bench.archive(large, large.mbox)},
+    )
+    notes = f"{median(runs['large']) / median(runs['small']) / 10:.2f} times the time per message"
+    notes += f"; {peak(runs['large'])}; {bench.share(large)}"
+    compare(f"Import {messages:,} `text`, mbox", runs["large"], "a tenth of it", runs["small"], notes)
+
+
+def imap(bench: Bench, mail: Mail) -> None:
+    """This prints its own rows."""
+    subprocess.run([bench.binary.parent / "examples/time-servers", bench.binary, mail.maildir / "ada"], check=True)
 
 
 def search(bench: Bench, mail: Mail) -> None:
     """Whole processes, for the count and for the first 50, against the faster peer for each."""
-    settings = bench.fresh("notmuch") / "config"
+    settings = mail.directory / "notmuch/config"
+    settings.parent.mkdir(exist_ok=True)
     settings.write_text(f"[database]\npath={settings.parent}\nmail_root={mail.maildir}\n")
     notmuch = ["notmuch", f"--config={settings}"]
     output([*notmuch, "new"])
@@ -173,6 +132,7 @@ def pst(bench: Bench, mail: Mail) -> None:
     make_pst, store = bench.binary.parent / "examples/make-pst", mail.directory / "office.pst"
     if not store.exists():
         output([make_pst, mail.maildir, store])
+    warm(store)
     runs = alternate(
         bench.rounds,
         {
@@ -211,16 +171,16 @@ def gdpr(bench: Bench, mail: Mail) -> None:
 
 
 def main() -> None:
-    parts = ["text", "retrieval", "search", "office", "pst", "nsf", "gdpr"]
+    parts = ["text", "search", "real", "office", "pst", "nsf", "imap", "gdpr", "scale", "commands"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; default: all")
-    parser.add_argument("--messages", type=int, default=50_000, help="for the text profile")
+    parser.add_argument("--messages", type=int, nargs="+", default=[20_000, 100_000], help="for `text`")
     parser.add_argument("--office-messages", type=int, default=20_000)
-    parser.add_argument("--pst-messages", type=int, default=32_000)
-    parser.add_argument("--gdpr-messages", type=int, default=100_000)
+    parser.add_argument("--pst-messages", type=int, default=30_000)
+    parser.add_argument("--scale-messages", type=int, default=1_000_000, help="for `scale` and `commands`")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--binary", type=Path, help="default: a fresh release build")
+    parser.add_argument("--binary", type=Path, help="with examples/ beside it; default: a fresh release build")
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()) / "mailkeep-bench")
     args = parser.parse_args()
     chosen = set(args.parts or parts)
@@ -231,21 +191,23 @@ def main() -> None:
     args.work.mkdir(parents=True, exist_ok=True)
     bench = Bench((args.binary or RELEASE / "mailkeep").resolve(), args.work.resolve(), args.seed, args.rounds)
 
-    heading()
-    if chosen & {"text", "retrieval", "search"}:
-        imports = text(bench, bench.mail("text", args.messages))
-        if "retrieval" in chosen:
-            retrieval(bench, imports)
-    if "search" in chosen:
-        search(bench, bench.mail("text", args.messages))
-    if "office" in chosen:
-        office(bench, bench.mail("office", args.office_messages))
-    if "pst" in chosen:
-        pst(bench, bench.mail("office", args.pst_messages))
-    if "nsf" in chosen:
-        nsf(bench, bench.mail("office", args.pst_messages))
-    if "gdpr" in chosen:
-        gdpr(bench, bench.mail("text", args.gdpr_messages))
+    heading("Work", "mailkeep", "Against", "Its time", "Ratio", "Notes")
+    for messages in args.messages if chosen & {"text", "search"} else []:
+        text(bench, bench.mail("text", messages))
+    others: dict[str, Callable[[], None]] = {
+        "search": lambda: search(bench, bench.mail("text", args.messages[-1])),
+        "real": lambda: real(bench),
+        "office": lambda: office(bench, bench.mail("office", args.office_messages)),
+        "pst": lambda: pst(bench, bench.mail("office", args.pst_messages, only="maildir")),
+        "nsf": lambda: nsf(bench, bench.mail("office", args.pst_messages, only="maildir")),
+        "imap": lambda: imap(bench, bench.mail("text", args.messages[0])),
+        "gdpr": lambda: gdpr(bench, bench.mail("text", args.messages[-1])),
+        "scale": lambda: scale(bench, args.scale_messages),
+        "commands": lambda: time_commands(bench, args.scale_messages, has_archive="scale" in chosen),
+    }
+    for part, run in others.items():
+        if part in chosen:
+            run()
 
 
 if __name__ == "__main__":

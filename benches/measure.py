@@ -17,6 +17,9 @@ PAGE = os.sysconf("SC_PAGE_SIZE")
 class Sample:
     seconds: float
     megabytes: float = 0.0
+    cpu_seconds: float = 0.0
+    # In an import, the main thread is the one writer.
+    main_thread_seconds: float = 0.0
 
 
 def resident_bytes(pid: int) -> int:
@@ -30,6 +33,12 @@ def resident_bytes(pid: int) -> int:
     return own + sum(map(resident_bytes, children))
 
 
+def main_thread_seconds(pid: int) -> float:
+    """The CPU time of the first thread of a process that has ended, but has not been waited for."""
+    fields = Path(f"/proc/{pid}/task/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def timed(command: Command, watch_memory: bool = False) -> Sample:
     """Runs a command that must succeed. What earlier commands left unwritten is not charged to it."""
     os.sync()
@@ -39,19 +48,20 @@ def timed(command: Command, watch_memory: bool = False) -> Sample:
 
     def watch() -> None:
         nonlocal peak
-        while watch_memory and not ended.wait(0.1):
+        while not ended.wait(0.1):
             peak = max(peak, resident_bytes(process.pid))
 
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    _, status, usage = os.wait4(process.pid, 0)
+    if watch_memory:
+        threading.Thread(target=watch).start()
+    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
     seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
     ended.set()
-    watcher.join()
+    main_thread = main_thread_seconds(process.pid)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Sample(seconds, max(peak, usage.ru_maxrss * 1024) / 1e6)
+    return Sample(seconds, max(peak, usage.ru_maxrss * 1024) / 1e6, usage.ru_utime + usage.ru_stime, main_thread)
 
 
 def output(command: Command) -> str:
@@ -73,8 +83,10 @@ def median(samples: list[Sample]) -> float:
 
 def spread(samples: list[Sample]) -> str:
     seconds = [sample.seconds for sample in samples]
-    scale, unit = (1000, "ms") if max(seconds) < 1 else (1, "s")
-    low, middle, high = (f"{value * scale:.3g}" for value in (min(seconds), median(samples), max(seconds)))
+    scale, unit = (1000, "ms") if median(samples) < 1 else (1, "s")
+    low, middle, high = (
+        f"{float(f'{value * scale:.3g}'):g}" for value in (min(seconds), median(samples), max(seconds))
+    )
     return f"{middle} {unit}" + (f" ({low}–{high})" if len(seconds) > 1 else "")
 
 
@@ -82,9 +94,10 @@ def row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def heading() -> None:
-    row("Work", "mailkeep", "Against", "Its time", "Ratio", "Notes")
-    row(*["---"] * 6)
+def heading(*titles: str) -> None:
+    print()
+    row(*titles)
+    row(*["---"] * len(titles))
 
 
 def compare(work: str, ours: list[Sample], peer: str, theirs: list[Sample], notes: str = "") -> float:

@@ -31,7 +31,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand};
+use clap::{Args, FromArgMatches, Parser, Subcommand};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, umask};
 use strum::VariantArray;
 
@@ -52,6 +52,14 @@ Exit codes: 0 done; 1 could not be done; 2 wrong usage;
 #[derive(Parser)]
 #[command(name = "mailkeep", version, after_help = AFTER_HELP, max_term_width = 100)]
 pub struct Cli {
+    #[command(flatten)]
+    global: GlobalArgs,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Args)]
+struct GlobalArgs {
     /// The archive's directory [default: ~/.local/share/mailkeep]
     #[arg(long, global = true, env = "MAILKEEP_ARCHIVE", value_name = "DIR", help_heading = "Global options")]
     archive: Option<PathBuf>,
@@ -63,8 +71,6 @@ pub struct Cli {
     read_only: bool,
     #[command(flatten)]
     reviewer: review::ReviewerArgs,
-    #[command(subcommand)]
-    command: Option<Command>,
 }
 
 #[derive(Subcommand, strum::IntoStaticStr)]
@@ -129,7 +135,7 @@ pub fn main() -> ExitCode {
     // Each worker has files of its own open.
     let files = getrlimit(Resource::Nofile);
     let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum.map(|most| most.min(1 << 16)), ..files });
-    match Cli::parse().run() {
+    match Cli::parse_lookup().unwrap_or_else(Cli::parse).run() {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Troubled) => ExitCode::from(3),
         Err(error) if error.downcast_ref().is_some_and(|own: &io::Error| own.kind() == io::ErrorKind::BrokenPipe) => {
@@ -143,8 +149,15 @@ pub fn main() -> ExitCode {
 }
 
 impl Cli {
+    /// Scripts call `search` and `show` in loops, and defining all the other commands would be a fifth of their time.
+    fn parse_lookup() -> Option<Cli> {
+        let lookups = GlobalArgs::augment_args(clap::Command::new("mailkeep"))
+            .subcommand(records::Search::augment_args(clap::Command::new("search")))
+            .subcommand(records::Show::augment_args(clap::Command::new("show")));
+        Cli::from_arg_matches(&lookups.try_get_matches().ok()?).ok()
+    }
     fn run(self) -> Result<Outcome> {
-        let Cli { archive, mut json, read_only, reviewer, mut command } = self;
+        let Cli { global: GlobalArgs { archive, mut json, read_only, reviewer }, mut command } = self;
         let rights = reviewer.reviewer(command.is_some())?;
         if command.is_none()
             && let Some((asked, as_json)) = reviewer.asked_over_ssh()?

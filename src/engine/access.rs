@@ -95,7 +95,7 @@ impl Archive {
             }
             let answer = |mailbox: Unsearched| (mailbox.id, MailboxAnswer { mailbox, ..MailboxAnswer::default() });
             let mut mailboxes: BTreeMap<_, _> = catalog.unsearched()?.into_iter().map(answer).collect();
-            let unreadable = self.search(&Query::unreadable())?.items()?.into_iter();
+            let unreadable = self.search(&Query::Unreadable)?.items()?.into_iter();
             let unreadable = unreadable.filter(|item| !relations.contains_key(item)).map(|item| (item, None));
             for (item, relation) in relations.iter().map(|(item, own)| (*item, Some(*own))).chain(unreadable) {
                 let Some(own) = catalog.mailbox_of(item)?.and_then(|id| mailboxes.get_mut(&id)) else { continue };

@@ -58,7 +58,7 @@ impl Archive {
 
     pub fn coverage(&self, query: &Query) -> Result<Coverage> {
         let catalog = self.whole_catalog()?;
-        let unsearchable = Query::And(vec![Query::unreadable(), query.scope()]);
+        let unsearchable = Query::And(vec![Query::Unreadable, query.scope()]);
         self.with_index(|index| {
             let count = |query: &Query| index.search(catalog, &self.confined(query)).map(|hits| hits.total() as u64);
             let undated = query.undated().as_ref().map_or(Ok(0), count)?;

@@ -13,13 +13,15 @@ use super::stub_problem;
 use crate::config::Stubs;
 use crate::formats::{self, Context, Format, Part, Parts, Reading, container};
 use crate::model::{
-    Digest, Draft, Field, Fields, Inclusion, Kind, Limits, Placement, Problem, ProblemCode, document_date, inflate,
+    Digest, Draft, Field, Fields, Inclusion, KeptText, Kind, Limits, Placement, Problem, ProblemCode, document_date,
+    inflate,
 };
 
 /// A family's text stays in memory until it is indexed.
 const FAMILY_TEXT_BYTES: usize = 512 << 20;
 /// Below this, a reference to a child saves less than it costs to follow.
 const SMALLEST_INCLUSION: usize = 1024;
+const MOST_BYTES_AROUND_TEXT: usize = 256 << 10;
 
 /// Where a family's bytes go as they are found.
 pub trait Keeper {
@@ -161,7 +163,7 @@ impl Walk<'_> {
             fields: Fields::default(),
             problems: part.problems.clone(),
             text: String::new(),
-            text_digest: None,
+            kept_text: None,
             reusable: false,
         });
 
@@ -170,7 +172,7 @@ impl Walk<'_> {
         if self.drafts[at].deflated_in_parent.is_none() {
             self.keeper.keep(digest, &part.bytes, &children.inclusions)?;
         }
-        self.complete(at, part, reading, children.limit)?;
+        self.complete(at, part, reading, children)?;
         Ok(digest)
     }
 
@@ -277,11 +279,11 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn complete(&mut self, at: usize, part: &Part, mut reading: Reading, limit: Option<String>) -> io::Result<()> {
+    fn complete(&mut self, at: usize, part: &Part, mut reading: Reading, children: Children) -> io::Result<()> {
         let draft = &mut self.drafts[at];
         reading.problems.retain(|problem| !part.problems.contains(problem));
         draft.problems.append(&mut reading.problems);
-        draft.problems.extend(limit.map(|reason| Problem::new(ProblemCode::Limit, reason)));
+        draft.problems.extend(children.limit.map(|reason| Problem::new(ProblemCode::Limit, reason)));
         if reading.text.len() > self.text_left {
             reading.text.truncate(reading.text.floor_char_boundary(self.text_left));
             let reason = format!("only the first {FAMILY_TEXT_BYTES} bytes of an item's text are indexed");
@@ -289,10 +291,15 @@ impl Walk<'_> {
             draft.reusable = false;
         }
         self.text_left -= reading.text.len();
-        if !reading.text.is_empty() {
-            let digest = Digest::of(reading.text.as_bytes());
-            self.keeper.keep(digest, reading.text.as_bytes(), &[])?;
-            draft.text_digest = Some(digest);
+        let text = reading.text.as_bytes();
+        // Reading the text must not mean putting a large original together.
+        let is_cheap = children.inclusions.is_empty() && draft.deflated_in_parent.is_none();
+        if let Some(range) = is_cheap.then(|| range_of(text, &part.bytes)).flatten() {
+            draft.kept_text = Some(KeptText::Within(range));
+        } else if !text.is_empty() {
+            let digest = Digest::of(text);
+            self.keeper.keep(digest, text, &[])?;
+            draft.kept_text = Some(KeptText::Blob(digest));
         }
         // A file time says when mail was copied, not when it was written.
         if reading.kind != Kind::Email && reading.fields.time(Field::LastModifiedDate).is_none() {
@@ -306,6 +313,13 @@ impl Walk<'_> {
         draft.text = reading.text;
         Ok(())
     }
+}
+
+/// Where a text stands as it is, if that is quick to find and not much else is there.
+fn range_of(text: &[u8], bytes: &[u8]) -> Option<std::ops::Range<usize>> {
+    let is_worth_a_look = !text.is_empty() && bytes.len() <= MOST_BYTES_AROUND_TEXT + text.len();
+    let starts = is_worth_a_look.then(|| memchr::memmem::find_iter(bytes, &text[..text.len().min(24)]))?;
+    starts.take(4).find(|start| bytes[*start..].starts_with(text)).map(|start| start..start + text.len())
 }
 
 fn proven_deflated(part: &Part, parent: &[u8]) -> Option<std::ops::Range<usize>> {

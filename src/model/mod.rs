@@ -36,7 +36,7 @@ pub use party::{Party, Role};
 pub use place::{Place, describe_place};
 pub use placement::{Inclusion, Placement, Wrapping, inflate};
 pub use problem::{Problem, ProblemCode};
-pub use record::{Draft, Kind, Live, Record, RecordId};
+pub use record::{Draft, KeptText, Kind, Live, Record, RecordId};
 pub use screen_text::ScreenText;
 pub use state::{Control, Counts, JobState, RunState};
 pub use well_known::WellKnown;

@@ -86,6 +86,30 @@ impl FromStr for RecordId {
     }
 }
 
+/// Where a record's extracted text is kept.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum KeptText {
+    Blob(Digest),
+    /// This range of the record's own bytes is the text, as in most plain mail.
+    Within(Range<usize>),
+}
+
+impl KeptText {
+    pub fn blob(&self) -> Option<Digest> {
+        match self {
+            KeptText::Blob(digest) => Some(*digest),
+            KeptText::Within(_) => None,
+        }
+    }
+
+    pub fn range(&self) -> Option<&Range<usize>> {
+        match self {
+            KeptText::Blob(_) => None,
+            KeptText::Within(range) => Some(range),
+        }
+    }
+}
+
 /// A record as extraction produces it, before it has an id or a mailbox.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Draft {
@@ -102,7 +126,7 @@ pub struct Draft {
     pub fields: Fields,
     pub problems: Vec<Problem>,
     pub text: String,
-    pub text_digest: Option<Digest>,
+    pub kept_text: Option<KeptText>,
     /// Whether other occurrences of the same bytes may reuse this reading.
     pub reusable: bool,
 }

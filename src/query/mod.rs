@@ -40,6 +40,8 @@ pub enum Query {
     Problem(ProblemCode),
     /// Items, as opposed to what was found inside them.
     IsItem,
+    /// Some of its text could not be read.
+    Unreadable,
     Mailbox(String),
     /// What GDPR jobs mirror, as opposed to final archives.
     Live,
@@ -99,12 +101,6 @@ pub struct QueryError(pub String);
 impl Query {
     pub const EVERYTHING: Query = Query::And(Vec::new());
     pub const NOTHING: Query = Query::Or(Vec::new());
-
-    /// The records of which some text could not be read.
-    pub fn unreadable() -> Query {
-        let codes = <ProblemCode as strum::VariantArray>::VARIANTS.iter().filter(|code| code.hides_text());
-        Query::Or(codes.copied().map(Query::Problem).collect())
-    }
 
     /// The records that the query would look through: the query without its demands on text.
     pub fn scope(&self) -> Query {

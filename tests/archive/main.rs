@@ -13,6 +13,7 @@ mod store;
 #[path = "../support/mod.rs"]
 mod support;
 mod verdicts;
+mod words;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -73,7 +73,7 @@ fn unpacked(mut pack: &[u8]) -> Vec<u8> {
 
 /// Also those of deleted records. A segment that the index no longer lists must have no files left.
 fn terms(directory: &Path) -> Vec<u8> {
-    let (index, mut terms) = (tantivy::Index::open_in_dir(directory).unwrap(), Vec::new());
+    let (index, mut terms) = (mailkeep::store::index::open_files(directory.parent().unwrap()).unwrap(), Vec::new());
     let segments = index.searchable_segments().unwrap();
     let dictionaries = files(directory).into_iter().filter(|path| path.extension().is_some_and(|own| own == "term"));
     assert_eq!(dictionaries.count(), segments.len(), "the index has files of segments that it does not list");

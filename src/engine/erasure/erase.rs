@@ -111,8 +111,7 @@ impl Archive {
             let holds = self.holds()?;
             let deletion = self.plan_deletion(&self.search(query)?.items()?, &holds)?;
             let others = Query::Not(Box::new(Query::Families(Box::new(query.clone()))));
-            let unsearchable =
-                self.search(&Query::And(vec![Query::unreadable(), query.scope(), others]))?.total() as u64;
+            let unsearchable = self.search(&Query::And(vec![Query::Unreadable, query.scope(), others]))?.total() as u64;
             let mut erasure = Erasure {
                 items: deletion.deleted.len() as u64,
                 still_inside: deletion.lasting_copies.iter().map(ToString::to_string).collect(),

@@ -2,7 +2,7 @@
 //! so that any number of workers gives the same archive.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -19,11 +19,16 @@ use crate::store::blobs::PackWriter;
 use crate::store::catalog::{Catalog, Mailbox, Write};
 use crate::store::index::IndexWriter;
 
-const CHUNK_BYTES: u64 = 384 << 10;
+/// A chunk ends its block, and large blocks compress better. But nothing of a chunk is kept before all of it is done.
+const CHUNK_TIME: Duration = Duration::from_millis(100);
+const CHUNK_BYTES: (i64, i64) = (256 << 10, 2 << 20);
+const CHUNKS_IN_FLIGHT_PER_WORKER: u64 = 12;
 /// What a task costs in memory, however few bytes it has.
 const SMALLEST_TASK: u64 = 4 << 10;
-const BYTES_IN_FLIGHT_PER_WORKER: u64 = 6 << 20;
-const CATALOG_COMMITS: Duration = Duration::from_secs(1);
+const BYTES_IN_FLIGHT_PER_WORKER: u64 = 10 << 20;
+/// In a large catalog nearly every hash lands on a page of its own, so commits that take long are made rarer.
+const CATALOG_COMMITS: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(5));
+const WORK_PER_COMMIT: u32 = 20;
 /// Each commit ends the index's segments early, which makes more to merge.
 const INDEX_COMMITS: Duration = Duration::from_secs(20);
 const LOOK_AROUND: Duration = Duration::from_millis(20);
@@ -139,11 +144,14 @@ impl Engine<'_> {
                 pending: &crew.pending,
                 feed,
                 room: BYTES_IN_FLIGHT_PER_WORKER.cast_signed() * workers as i64,
+                done: 0,
+                began: Instant::now(),
                 workers: workers as u64,
                 given_out: 0,
                 applied: 0,
                 arrived: BTreeMap::new(),
                 write: None,
+                commit_took: Duration::ZERO,
                 index_committed: Instant::now(),
                 forgettable: (0, 0),
             };
@@ -156,13 +164,9 @@ impl Engine<'_> {
     }
 }
 
-/// Gives its bytes back when it is dropped.
-struct Share(i64, Sender<i64>);
-
-impl Drop for Share {
-    fn drop(&mut self) {
-        let _ = self.1.send(self.0);
-    }
+/// What a task takes of the room.
+fn weight(size: u64) -> i64 {
+    size.max(SMALLEST_TASK).cast_signed()
 }
 
 struct Writer<'a, 'f, Q: Queue> {
@@ -175,6 +179,9 @@ struct Writer<'a, 'f, Q: Queue> {
     feed: &'a mut Feed<'f, Q>,
     /// How many more bytes may be in flight. One large item takes it below zero.
     room: i64,
+    /// The weight of the tasks that were finished since `began`.
+    done: i64,
+    began: Instant,
     workers: u64,
     /// Chunks are numbered from 0. Those below `applied` are in the catalog, or in `write`.
     given_out: u64,
@@ -182,6 +189,7 @@ struct Writer<'a, 'f, Q: Queue> {
     arrived: BTreeMap<u64, Finished<Q::Task>>,
     /// The open transaction, and when it began.
     write: Option<(Write<'a>, Instant)>,
+    commit_took: Duration,
     index_committed: Instant,
     /// `applied` and `given_out` at an earlier commit.
     forgettable: (u64, u64),
@@ -194,11 +202,10 @@ impl<Q: Queue> Writer<'_, '_, Q> {
         chunks: Sender<Chunk<Q::Task>>,
         results: Receiver<Result<Finished<Q::Task>>>,
     ) -> Result<End> {
-        let (release, released) = unbounded();
         let (mut is_yielding, mut looked) = (false, Instant::now());
         let end = loop {
             while !is_yielding && self.has_room() && self.feed.peek(self.catalog)? {
-                chunks.send(self.next_chunk(&release)?).map_err(|_| anyhow!("the workers have gone"))?;
+                chunks.send(self.next_chunk()?).map_err(|_| anyhow!("the workers have gone"))?;
             }
             if self.applied == self.given_out {
                 if is_yielding {
@@ -214,7 +221,7 @@ impl<Q: Queue> Writer<'_, '_, Q> {
                     Err(_) if self.run.is_stopped() => break End::Abandoned,
                     Err(error) => return Err(error),
                 },
-                recv(released) -> bytes => self.room += bytes?,
+
                 recv(self.feed.news.clone().unwrap_or_else(never)) -> news => heard = Some(news.ok()),
                 default(LOOK_AROUND) => {}
             }
@@ -233,17 +240,21 @@ impl<Q: Queue> Writer<'_, '_, Q> {
 
     /// Items that are larger than all the room still get two workers, at the price of holding two in memory.
     fn has_room(&self) -> bool {
-        self.room > 0 || self.given_out - self.applied == 1 && self.workers > 1 && self.room > -(64 << 20)
+        let in_flight = self.given_out - self.applied;
+        let has_room = self.room > 0 || in_flight == 1 && self.workers > 1 && self.room > -(64 << 20);
+        has_room && in_flight < CHUNKS_IN_FLIGHT_PER_WORKER * self.workers
     }
 
-    fn next_chunk(&mut self, release: &Sender<i64>) -> Result<Chunk<Q::Task>> {
+    fn next_chunk(&mut self) -> Result<Chunk<Q::Task>> {
+        let pace = self.done as f64 * CHUNK_TIME.div_duration_f64(self.began.elapsed().max(CHUNK_TIME));
+        let most = (pace as i64 / self.workers as i64).clamp(CHUNK_BYTES.0, CHUNK_BYTES.1);
         let (mut tasks, mut bytes) = (Vec::new(), 0);
-        while bytes < CHUNK_BYTES && self.feed.peek(self.catalog)? {
-            tasks.extend(self.feed.first.take().inspect(|(_, size)| bytes += size.max(&SMALLEST_TASK)));
+        while bytes < most && self.feed.peek(self.catalog)? {
+            tasks.extend(self.feed.first.take().inspect(|(_, size)| bytes += weight(*size)));
         }
-        self.room -= bytes.cast_signed();
+        self.room -= bytes;
         self.given_out += 1;
-        Ok(Chunk { number: self.given_out - 1, tasks, share: Arc::new(Share(bytes.cast_signed(), release.clone())) })
+        Ok(Chunk { number: self.given_out - 1, tasks })
     }
 
     /// Writes the news, and the chunks whose turn has come. `false` if the mailbox was changed under us.
@@ -287,6 +298,7 @@ impl<Q: Queue> Writer<'_, '_, Q> {
             let item = self.feed.queue.settle(write, task, outcome.as_ref())?;
             families.extend(item.zip(outcome.ok().map(|extracted| extracted.documents)));
             bytes += size;
+            (self.room, self.done) = (self.room + weight(size), self.done + weight(size));
         }
         self.run.progress.update(|activity| {
             (activity.items, activity.bytes) = (activity.items + items, activity.bytes + bytes);
@@ -297,7 +309,8 @@ impl<Q: Queue> Writer<'_, '_, Q> {
     }
 
     fn commit_if_due(&mut self) -> Result<()> {
-        if self.write.as_ref().is_some_and(|(write, since)| since.elapsed() >= CATALOG_COMMITS || write.is_wanted()) {
+        let between_commits = (WORK_PER_COMMIT * self.commit_took).clamp(CATALOG_COMMITS.0, CATALOG_COMMITS.1);
+        if self.write.as_ref().is_some_and(|(write, since)| since.elapsed() >= between_commits || write.is_wanted()) {
             self.commit()?;
         }
         if self.write.is_none() && self.index_committed.elapsed() >= INDEX_COMMITS {
@@ -311,7 +324,9 @@ impl<Q: Queue> Writer<'_, '_, Q> {
         let Some((write, _)) = self.write.take() else { return Ok(()) };
         self.packs.sync(&write)?;
         write.note_progress()?;
+        let began = Instant::now();
         write.commit()?;
+        self.commit_took = began.elapsed();
         // A worker sees the catalog as it was when its chunk began, so claims outlive the chunks given out by then.
         let (committed, given_out) = self.forgettable;
         if self.applied >= given_out {

@@ -1,16 +1,14 @@
 //! The completeness check: a fresh look at each source, compared with what became of its items, gives the verdict.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
-use std::thread;
+use std::fs;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
-use sha2::{Digest as _, Sha256};
 
+use super::hashing::hashing_files;
 use super::pass::Walked;
 use super::{Engine, Run, guarded};
 use crate::engine::policies::policy_of;
@@ -74,21 +72,18 @@ impl Engine<'_> {
             if self.run.is_stopped() {
                 break;
             }
-            let Some(walks) = self.pass(mailbox, &policy, None, &rows, &opened)? else { break };
+            // Hashed between the two readings of the stamps, so that a hash is of the file that they vouch for.
+            let (walks, hashes) = hashing_files(&rows, self.run, || self.pass(mailbox, &policy, None, &rows, &opened))?;
+            let Some(walks) = walks else { break };
 
             let Some(without_originals) = self.retrieve_originals(mailbox, &scratch.0)? else { break };
 
             self.begin(Phase::Checking, Some(mailbox));
             let run = self.run;
-            let censuses = thread::scope(|scope| {
-                let sources = rows.iter().zip(&openers);
-                let censuses = scope
-                    .spawn(|| sources.map(|(row, open)| Census::take(&row.location, open, run)).collect::<Vec<_>>());
-                if !self.session.as_ref().is_some_and(|session| session.index.has_committed_within(SHARED_COMMIT)) {
-                    self.commit_index()?;
-                }
-                censuses.join().map_err(|_| anyhow::anyhow!("counting the source failed"))
-            })?;
+            let due = self.session.as_mut().filter(|session| !session.index.has_committed_within(SHARED_COMMIT));
+            let is_commit_due = due.map(|session| session.index.begin_commit()).is_some();
+            let censuses: Vec<_> =
+                hashes.into_iter().zip(&openers).map(|(sha256, open)| Census::take(sha256, open, run)).collect();
             let is_settled = self.catalog.write(|write| {
                 if run.is_stopped() || !write.is_current(mailbox)? {
                     return Ok(true);
@@ -108,11 +103,13 @@ impl Engine<'_> {
                 }
                 Ok(is_settled)
             })?;
+            // A next pass asks the index what the holds cover.
+            if is_commit_due || !is_settled {
+                self.commit_index()?;
+            }
             if is_settled {
                 break;
             }
-            // The next pass asks the index what the holds cover.
-            self.commit_index()?;
         }
         Ok(())
     }
@@ -170,12 +167,7 @@ impl Engine<'_> {
 }
 
 impl Census {
-    fn take(location: &Location, open: &Opener, run: &Run) -> Census {
-        // Hashed before the stamps are read, so that the hash is of the file that they vouch for.
-        let sha256 = match location {
-            Location::Path(path) if path.is_file() => file_hash(path, run).ok(),
-            _ => None,
-        };
+    fn take(sha256: Option<Digest>, open: &Opener, run: &Run) -> Census {
         let folders = guarded(open).map(|source| {
             let counted = source.folders().iter().enumerate().take_while(|_| !run.is_stopped());
             counted.map(|(index, folder)| (folder.clone(), guarded(|| source.count(index)))).collect()
@@ -226,15 +218,4 @@ fn differences(write: &Write, mailbox: &Mailbox, walked: &Walked, census: &Censu
 
 pub(super) fn count_mismatch(count: u64, listed: u64, folder: &Folder) -> String {
     format!("the source counts {} in {}, but lists {listed}", plural(count, "item"), folder.path.label())
-}
-
-fn file_hash(path: &Path, run: &Run) -> io::Result<Digest> {
-    let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 256 << 10]);
-    while !run.is_stopped() {
-        match file.read(&mut buffer)? {
-            0 => return Ok(Digest(hasher.finalize().into())),
-            length => hasher.update(&buffer[..length]),
-        }
-    }
-    Err(io::ErrorKind::Interrupted.into())
 }

@@ -133,8 +133,8 @@ impl Following<'_> {
         // Changed flags leave nothing that must not be found, and are too common to sweep for.
         if !old
             .iter()
-            .map(|own| (own.text_digest, &own.problems))
-            .eq(family.iter().map(|own| (own.text_digest, &own.problems)))
+            .map(|own| (&own.kept_text, &own.problems))
+            .eq(family.iter().map(|own| (&own.kept_text, &own.problems)))
         {
             write.owe_sweep()?;
         }

@@ -1,5 +1,6 @@
 //! Storing and reading equal bytes only once, across workers whose results are not committed yet.
 
+use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -12,8 +13,8 @@ use crate::model::{Digest, Field, Inclusion};
 use crate::store::blobs::{BlobReader, Packer};
 use crate::store::catalog::Catalog;
 
-/// The most text to keep in memory for attachments that may come again before they are committed.
-const REMEMBERED_BYTES: usize = 8 << 20;
+/// The most text to keep in memory for attachments that may come again, in each of two lists.
+const REMEMBERED_BYTES: usize = 6 << 20;
 
 /// What workers have done that the catalog does not show yet.
 #[derive(Default)]
@@ -23,8 +24,32 @@ pub struct Pending(Mutex<State>);
 struct State {
     /// The chunk that stores each blob.
     claims: FxHashMap<Digest, u64>,
-    readings: FxHashMap<Digest, Reading>,
-    remembered_bytes: usize,
+    /// Bytes that came twice are likely to come again, so the many that come once do not push them out.
+    read_once: Readings,
+    read_again: Readings,
+}
+
+#[derive(Default)]
+struct Readings {
+    by_digest: FxHashMap<Digest, Reading>,
+    oldest_first: VecDeque<(Digest, usize)>,
+    bytes: usize,
+}
+
+impl Readings {
+    fn add(&mut self, digest: Digest, reading: &Reading) {
+        let size = reading.text.len() + 1024;
+        if size > REMEMBERED_BYTES {
+            return;
+        }
+        self.bytes += size;
+        while let Some((oldest, size)) = self.oldest_first.pop_front_if(|_| self.bytes > REMEMBERED_BYTES) {
+            self.by_digest.remove(&oldest);
+            self.bytes -= size;
+        }
+        self.oldest_first.push_back((digest, size));
+        self.by_digest.insert(digest, reading.clone());
+    }
 }
 
 impl Pending {
@@ -67,9 +92,22 @@ impl Keeper for ChunkKeeper<'_> {
     }
 
     fn recall(&mut self, digest: Digest) -> Option<Reading> {
-        if let Some(reading) = self.pending.state().readings.get(&digest) {
+        if let Some(reading) = self.pending.state().read_again.by_digest.get(&digest) {
             return Some(reading.clone());
         }
+        let recent = self.pending.state().read_once.by_digest.remove(&digest);
+        let reading = recent.or_else(|| self.stored_reading(digest))?;
+        self.pending.state().read_again.add(digest, &reading);
+        Some(reading)
+    }
+
+    fn remember(&mut self, digest: Digest, reading: &Reading) {
+        self.pending.state().read_once.add(digest, reading);
+    }
+}
+
+impl ChunkKeeper<'_> {
+    fn stored_reading(&mut self, digest: Digest) -> Option<Reading> {
         let stored = self.trusts_catalog.then(|| self.catalog.reusable_record(digest).ok()?)??;
         let text = self.blobs.text(self.catalog, &stored).ok()?;
         let mut draft = stored.into_draft(text);
@@ -79,17 +117,5 @@ impl Keeper for ChunkKeeper<'_> {
         }
         let format = draft.file_type.parse().ok();
         Some(Reading { kind: draft.kind, format, fields: draft.fields, text: draft.text, problems: draft.problems })
-    }
-
-    fn remember(&mut self, digest: Digest, reading: &Reading) {
-        let (size, mut state) = (reading.text.len() + 1024, self.pending.state());
-        if state.remembered_bytes + size > REMEMBERED_BYTES {
-            state.readings.clear();
-            state.remembered_bytes = 0;
-        }
-        if size <= REMEMBERED_BYTES {
-            state.remembered_bytes += size;
-            state.readings.insert(digest, reading.clone());
-        }
     }
 }

@@ -4,6 +4,7 @@ mod archiver;
 mod check;
 mod continuity;
 mod following;
+mod hashing;
 mod keeper;
 mod known;
 mod mirror;

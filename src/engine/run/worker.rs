@@ -2,7 +2,6 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use crossbeam_channel::{Receiver, Sender};
@@ -14,7 +13,7 @@ use crate::model::{Draft, Failure};
 use crate::source::Fetched;
 use crate::store::blobs::{Blob, BlobReader, PackWriter, Packer};
 use crate::store::catalog::Catalog;
-use crate::store::index::{Document, Hold};
+use crate::store::index::Document;
 
 /// Extraction recurses once for each level of nesting, and parsers recurse within that.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -44,8 +43,6 @@ pub trait Fetcher<Task>: Sync {
 pub struct Chunk<Task> {
     pub number: u64,
     pub tasks: Vec<(Task, u64)>,
-    /// Its share of the bytes in flight, which lasts until its text is indexed.
-    pub share: Hold,
 }
 
 pub struct Extracted {
@@ -60,7 +57,6 @@ pub struct Finished<Task> {
     pub needs: u64,
     pub blobs: Vec<Blob>,
     pub outcomes: Vec<(Task, u64, Result<Extracted, Failure>)>,
-    _share: Hold,
 }
 
 /// What the workers of one mailbox share.
@@ -107,7 +103,7 @@ impl<F> Crew<'_, F> {
     where
         F: Fetcher<Task>,
     {
-        let Chunk { number, tasks, share } = chunk;
+        let Chunk { number, tasks } = chunk;
         (keeper.chunk, keeper.needs) = (number, number);
         let mut outcomes = Vec::with_capacity(tasks.len());
         for (mut task, size) in tasks {
@@ -116,22 +112,16 @@ impl<F> Crew<'_, F> {
             // A fetch that was cut short is no failure of the item.
             ensure!(!self.run.is_stopped(), "the run was stopped");
             let outcome = match fetched {
-                Ok(fetched) => Ok(self.extract(&mut task, fetched, &share, keeper)?),
+                Ok(fetched) => Ok(self.extract(&mut task, fetched, keeper)?),
                 Err(failure) => Err(failure),
             };
             outcomes.push((task, size, outcome));
         }
         let blobs = keeper.packer.flush().context("cannot write to the archive")?;
-        Ok(Finished { number, needs: keeper.needs, blobs, outcomes, _share: share })
+        Ok(Finished { number, needs: keeper.needs, blobs, outcomes })
     }
 
-    fn extract<Task>(
-        &self,
-        task: &mut Task,
-        fetched: Fetched,
-        share: &Hold,
-        keeper: &mut ChunkKeeper,
-    ) -> Result<Extracted>
+    fn extract<Task>(&self, task: &mut Task, fetched: Fetched, keeper: &mut ChunkKeeper) -> Result<Extracted>
     where
         F: Fetcher<Task>,
     {
@@ -139,7 +129,7 @@ impl<F> Crew<'_, F> {
         let Fetched { item, fields, envelope } = fetched;
         let family = foreseen.map_or_else(|| self.extractor.extract(item, fields, keeper), Ok);
         let mut family = family.context("cannot write to the archive")?;
-        let document = |draft: &mut Draft| Document::new(self.mailbox, draft, Some(Arc::clone(share)));
+        let document = |draft: &mut Draft| Document::new(self.mailbox, draft);
         Ok(Extracted { documents: family.iter_mut().map(document).collect(), family, envelope })
     }
 

@@ -14,6 +14,7 @@ use crate::store::{create_private_directory, open_private_file, sync_directory};
 
 /// Erasure rewrites whole packs, so they stay small.
 const FULL_PACK: u64 = 64 << 20;
+const WRITTEN_BEHIND: u64 = 4 << 20;
 /// The mark, the payload's length and the unpacked length.
 pub const HEADER: usize = 20;
 const STORED: &[u8; 4] = b"MKB0";
@@ -127,7 +128,11 @@ impl PackWriter {
         state.unsynced.retain(|(pack, ..)| *pack != address.pack);
         let written = (address.pack, state.length, file.clone());
         state.unsynced.push(written);
-        state.file = Some(file);
+        state.file = Some(file.clone());
+        drop(state);
+        if address.offset / WRITTEN_BEHIND < (address.offset + address.size) / WRITTEN_BEHIND {
+            start_writing_out(&file);
+        }
         Ok(address)
     }
 
@@ -158,6 +163,15 @@ impl PackWriter {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Lets the disk work while we do, so that the next commit has little to wait for. Errors show at that commit.
+fn start_writing_out(_file: &File) {
+    // SAFETY: the descriptor is open, and no memory is passed.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::sync_file_range(std::os::fd::AsRawFd::as_raw_fd(_file), 0, 0, libc::SYNC_FILE_RANGE_WRITE);
     }
 }
 

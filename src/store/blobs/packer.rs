@@ -3,15 +3,19 @@
 use std::io;
 
 use zstd::bulk::Compressor;
+use zstd::zstd_safe::CParameter;
 
 use super::{Blob, BlockAddress, PackWriter, recipe};
 use crate::model::{Digest, Inclusion};
 
 /// Large enough to compress well, and small enough to unpack for one message.
-const FULL_BLOCK: usize = 512 << 10;
+const FULL_BLOCK: usize = 1 << 20;
 /// A blob of this size gains little from company.
-const ALONE: usize = 64 << 10;
-const LEVEL: i32 = 1;
+const ALONE: usize = 256 << 10;
+/// Level 1's speed with a larger memory, which finds what earlier messages of the block said.
+const TUNING: [CParameter; 3] = [CParameter::HashLog(16), CParameter::MinMatch(6), CParameter::WindowLog(21)];
+const SAMPLES: usize = 8;
+const SAMPLE_BYTES: usize = 256;
 
 pub struct Packer<'a> {
     packs: &'a PackWriter,
@@ -25,7 +29,8 @@ pub struct Packer<'a> {
 
 impl Packer<'_> {
     pub fn new(packs: &PackWriter) -> io::Result<Packer<'_>> {
-        let compressor = Compressor::new(LEVEL)?;
+        let mut compressor = Compressor::new(1)?;
+        TUNING.into_iter().try_for_each(|parameter| compressor.set_parameter(parameter))?;
         Ok(Packer {
             packs,
             compressor,
@@ -45,8 +50,10 @@ impl Packer<'_> {
     }
 
     fn add_entry(&mut self, digest: Digest, entry: &[u8], parts: Vec<Digest>) -> io::Result<()> {
-        if entry.len() >= ALONE {
-            let block = self.write_block(entry)?;
+        // Among text, bytes that are compressed already would also spoil the codes of their neighbours.
+        let is_dense = is_dense(entry);
+        if is_dense || entry.len() >= ALONE {
+            let block = if is_dense { self.packs.append(entry, None)? } else { self.write_block(entry)? };
             self.written.push(Blob { digest, block, range: 0..entry.len(), parts });
             return Ok(());
         }
@@ -82,4 +89,15 @@ impl Packer<'_> {
         let has_shrunk = self.frame.len() < bytes.len() - bytes.len() / 32;
         self.packs.append(bytes, has_shrunk.then_some(&self.frame))
     }
+}
+
+/// Whether samples from all over it have as many different bytes as random ones would, which is about 162 of 256.
+fn is_dense(bytes: &[u8]) -> bool {
+    let is_varied = |stretch: &[u8]| {
+        let mut seen = [false; 256];
+        stretch[stretch.len() / 2..].iter().take(SAMPLE_BYTES).for_each(|byte| seen[usize::from(*byte)] = true);
+        seen.iter().filter(|is_seen| **is_seen).count() >= 140
+    };
+    let stretch = (bytes.len() / SAMPLES).min(64 << 10);
+    stretch >= 2 * SAMPLE_BYTES && bytes.chunks_exact(stretch).all(is_varied)
 }

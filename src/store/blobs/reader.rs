@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::pack::{pack_path, read_block};
 use super::{Blob, BlockAddress, recipe};
-use crate::model::{Digest, inflate};
+use crate::model::{Digest, KeptText, inflate};
 use crate::store::catalog::{Catalog, StoredRecord};
 
 const CACHED_BLOCKS: usize = 8;
@@ -38,8 +38,14 @@ impl BlobReader {
 
     /// A record's extracted text.
     pub fn text(&mut self, catalog: &Catalog, stored: &StoredRecord) -> Result<String> {
-        let Some(digest) = stored.text else { return Ok(String::new()) };
-        let text = self.read(catalog, digest).and_then(|bytes| Ok(String::from_utf8(bytes)?));
+        let bytes = match &stored.text {
+            None => return Ok(String::new()),
+            Some(KeptText::Blob(digest)) => self.read(catalog, *digest),
+            Some(KeptText::Within(range)) => self
+                .read(catalog, stored.record.digest)
+                .and_then(|bytes| Ok(bytes.get(range.clone()).context("it lies outside the record")?.to_vec())),
+        };
+        let text = bytes.and_then(|bytes| Ok(String::from_utf8(bytes)?));
         text.with_context(|| format!("the text of record {} is damaged in the archive", stored.record.id))
     }
 

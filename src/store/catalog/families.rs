@@ -7,7 +7,7 @@ use rusqlite::params;
 
 use super::columns::json_list;
 use super::{Catalog, Job, Mailbox, Write, revisions};
-use crate::model::{Digest, Draft};
+use crate::model::{Digest, Draft, KeptText};
 
 impl Catalog {
     /// The item's number, or else the key that it would get.
@@ -105,9 +105,11 @@ impl Write<'_> {
         )?;
         for (draft, id) in family.iter().zip(item..) {
             let deflated = draft.deflated_in_parent.as_ref();
-            self.tally_uses(deflated.is_none().then_some(draft.digest).into_iter().chain(draft.text_digest), 1);
+            let text_blob = draft.kept_text.as_ref().and_then(KeptText::blob);
+            let text_range = draft.kept_text.as_ref().and_then(KeptText::range);
+            self.tally_uses(deflated.is_none().then_some(draft.digest).into_iter().chain(text_blob), 1);
             self.run(
-                "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 params![
                     id,
                     item,
@@ -119,7 +121,9 @@ impl Write<'_> {
                     draft.size,
                     deflated.map(|range| range.start),
                     deflated.map(|range| range.end),
-                    draft.text_digest,
+                    text_blob,
+                    text_range.map(|range| range.start),
+                    text_range.map(|range| range.end),
                     draft.reusable,
                     draft.fields,
                     json_list(&draft.problems),

@@ -175,7 +175,10 @@ CREATE TABLE records (
     -- Set when the bytes are no blob, but this range of the parent's bytes, inflated.
     deflated_start INTEGER,
     deflated_end   INTEGER,
+    -- The text is this blob, or else this range of the record's bytes.
     text_sha256    BLOB,
+    text_start     INTEGER,
+    text_end       INTEGER,
     is_reusable    INTEGER NOT NULL,
     fields         BLOB NOT NULL,
     -- JSON: a list of codes and messages.

@@ -42,6 +42,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use fixedbitset::FixedBitSet;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
 
 pub use audit::{Action, AuditEntry, AuditFilter, ChainCheck, user_name};
@@ -132,6 +133,8 @@ impl Catalog {
         sealing::reserve_room(&sql);
         sql.busy_timeout(Duration::from_secs(60))?;
         sql.set_prepared_statement_cache_capacity(64);
+        // Else a statement with a LIMIT or a partial index is compiled anew whenever it gets its values.
+        sql.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         sql.execute_batch(
             "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = OFF;
              PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 8000;",

@@ -9,7 +9,7 @@ use rusqlite::Row;
 
 use super::Catalog;
 use super::columns::Json;
-use crate::model::{Digest, Draft, Field, FolderPath, Live, ProblemCode, Record, RecordId};
+use crate::model::{Digest, Draft, Field, FolderPath, KeptText, Live, ProblemCode, Record, RecordId};
 
 /// A record, with where its bytes and text are.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -20,14 +20,14 @@ pub struct StoredRecord {
     pub family: RangeInclusive<u64>,
     pub mailbox: i64,
     pub deflated_in_parent: Option<Range<usize>>,
-    pub text: Option<Digest>,
+    pub text: Option<KeptText>,
     pub record: Record,
 }
 
 impl StoredRecord {
     /// The record as extraction gave it.
     pub fn into_draft(self, text: String) -> Draft {
-        let StoredRecord { mut record, deflated_in_parent, text: text_digest, .. } = self;
+        let StoredRecord { mut record, deflated_in_parent, text: kept_text, .. } = self;
         record.fields.remove(Field::FolderFileName);
         Draft {
             path: record.id.path,
@@ -40,7 +40,7 @@ impl StoredRecord {
             fields: record.fields,
             problems: record.problems,
             text,
-            text_digest,
+            kept_text,
             reusable: false,
         }
     }
@@ -49,13 +49,17 @@ impl StoredRecord {
 const SELECT: &str = "
     SELECT r.id, i.id, i.last, i.mailbox, r.deflated_start, r.deflated_end, r.text_sha256,
            i.key, r.path, r.kind, r.type, m.name, r.name, r.sha256, r.size, r.fields, r.problems,
-           (SELECT json_group_array(json(f.path) ORDER BY rank)
+           (SELECT '[' || group_concat('[' || rank || ',' || f.path || ']') || ']'
             FROM filings JOIN folders f ON f.id = filings.folder WHERE filings.item = i.id),
-           nullif(m.origin, ''), iif(m.origin = '', NULL, (SELECT max(left_at) FROM jobs WHERE item = i.id))
+           nullif(m.origin, ''), iif(m.origin = '', NULL, (SELECT max(left_at) FROM jobs WHERE item = i.id)),
+           r.text_start, r.text_end
     FROM records r JOIN items i ON i.id = r.item JOIN mailboxes m ON m.id = i.mailbox";
 
 fn stored(row: &Row) -> rusqlite::Result<StoredRecord> {
-    let mut folders: Vec<FolderPath> = row.get::<_, Json<_>>(17)?.0;
+    // Sorted here, since SQLite would make a table for that at each row.
+    let mut ranked: Vec<(i64, FolderPath)> = row.get::<_, Json<_>>(17)?.0;
+    ranked.sort_by_key(|(rank, _)| *rank);
+    let mut folders: Vec<_> = ranked.into_iter().map(|(_, path)| path).collect();
     let mut seen = BTreeSet::new();
     if folders.len() > 1 {
         folders.retain(|path| seen.insert(path.clone()));
@@ -77,13 +81,14 @@ fn stored(row: &Row) -> rusqlite::Result<StoredRecord> {
     if record.id.path.is_empty() {
         record.fields.set(Field::FolderFileName, record.folder());
     }
-    let deflated: Option<(usize, usize)> = Option::zip(row.get(4)?, row.get(5)?);
+    let range =
+        |at| Ok::<_, rusqlite::Error>(Option::zip(row.get(at)?, row.get(at + 1)?).map(|(start, end)| start..end));
     Ok(StoredRecord {
         number: row.get(0)?,
         family: row.get(1)?..=row.get(2)?,
         mailbox: row.get(3)?,
-        deflated_in_parent: deflated.map(|(start, end)| start..end),
-        text: row.get(6)?,
+        deflated_in_parent: range(4)?,
+        text: row.get::<_, Option<_>>(6)?.map(KeptText::Blob).or(range(20)?.map(KeptText::Within)),
         record,
     })
 }

@@ -30,6 +30,8 @@ pub fn name() -> &'static CStr {
     static REGISTERED: Once = Once::new();
     // SAFETY: SQLite always has a default layer, and the copy lives as long as the process.
     REGISTERED.call_once(|| unsafe {
+        // Counting memory takes one lock for all threads at each allocation. Once SQLite has started, this is refused.
+        ffi::sqlite3_config(ffi::SQLITE_CONFIG_MEMSTATUS, 0);
         let system = *ffi::sqlite3_vfs_find(ptr::null());
         let size = system.szOsFile + size_of::<Methods>() as c_int;
         let layer = sqlite3_vfs { zName: NAME.as_ptr(), szOsFile: size, xOpen: Some(open), ..system };

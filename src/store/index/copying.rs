@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::soundness::{LACKS_TEXT, META, discard, fault, segment_files};
-use super::{index_path, open};
+use super::files::seal_meta;
+use super::soundness::{LACKS_TEXT, discard, fault, segment_files};
+use super::{META, index_path, open};
 use crate::store::catalog::Catalog;
 use crate::store::{create_private_directory, replace_file};
 
@@ -49,7 +50,7 @@ impl IndexSnapshot {
         remove_all_but(&directory, &names)?;
         if let Some(meta) = self.meta {
             replace_file(&directory.join(MANAGED), &serde_json::to_vec(&names)?[..])?;
-            replace_file(&directory.join(META), &meta[..])?;
+            replace_file(&directory.join(META), &seal_meta(&meta)[..])?;
         }
         let is_sound = fault(backup).is_none();
         if !is_sound {

@@ -1,87 +1,86 @@
 //! A record as the index takes it.
 
-use std::any::Any;
-use std::sync::Arc;
-
 use tantivy::schema::{self, OwnedValue};
 
-use super::schema::{Mark, SCHEMA, mark};
+use super::schema::{Mark, SCHEMA, Slot, mark};
 use crate::model::{Draft, Field, FieldType, Links, Party, Role, Value};
-
-/// Whatever should live until a document's text has left memory, such as a share of a budget.
-pub type Hold = Arc<dyn Any + Send + Sync>;
 
 /// It is made on one thread and dropped on another, where each allocation costs a cache miss, so it has few.
 pub struct Document {
-    /// The short texts one after another, and the field and end of each.
+    /// The short texts one after another, and the slot and end of each.
     phrases: String,
-    ends: Vec<(schema::Field, usize)>,
+    ends: Vec<(Slot, usize)>,
     text: String,
     pub(super) marks: Vec<u64>,
     columns: Vec<(schema::Field, OwnedValue)>,
-    _hold: Option<Hold>,
 }
 
 impl Document {
     /// All but the numbers, which are known only at the commit.
-    pub fn new(mailbox: i64, draft: &mut Draft, hold: Option<Hold>) -> Document {
+    pub fn new(mailbox: i64, draft: &mut Draft) -> Document {
         let schema = &*SCHEMA;
         let (mut phrases, mut ends, mut columns) =
-            (String::with_capacity(512), Vec::with_capacity(16), Vec::with_capacity(16));
-        let mut add_phrase = |field: Option<schema::Field>, text: &str| {
-            if let Some(field) = field.filter(|_| !text.is_empty()) {
+            (String::with_capacity(384), Vec::with_capacity(16), Vec::with_capacity(10));
+        let mut add_phrase = |slot: Option<Slot>, text: &str| {
+            if let Some(slot) = slot.filter(|_| !text.is_empty()) {
                 phrases.push_str(text);
-                ends.push((field, phrases.len()));
+                ends.push((slot, phrases.len()));
             }
         };
-        let mut marks = Vec::with_capacity(24);
+        let mut marks = Vec::with_capacity(40);
         marks.extend([Mark::Mailbox(mailbox), Mark::Kind(draft.kind.into()), Mark::Type(&draft.file_type)]);
         marks.extend(draft.path.is_empty().then_some(Mark::IsItem));
         marks.extend(draft.problems.iter().map(|problem| Mark::Problem(problem.code.into())));
+        marks.extend(draft.problems.iter().any(|problem| problem.code.hides_text()).then_some(Mark::Unreadable));
 
         let subject = draft.fields.text(Field::MailSubject).unwrap_or_default();
         for (field, value) in draft.fields.stored() {
-            let is_text = matches!(field.field_type(), FieldType::Prose | FieldType::Label);
             let number = match value {
                 Value::Text(list) if field.field_type() == FieldType::Id => {
-                    marks
-                        .extend(list.split("; ").map(|text| Mark::Identifier(*field, text)).chain([Mark::Has(*field)]));
+                    marks.extend(
+                        list.split("; ").map(|text| Mark::Identifier(*field, text)).chain([Mark::Has(*field as u8)]),
+                    );
                     continue;
                 }
                 Value::Text(topic) if *field == Field::ConversationTopic && subject.ends_with(topic) => continue,
                 Value::Text(text) => {
-                    add_phrase(schema.own(*field).filter(|_| is_text), text);
+                    add_phrase(Slot::of(*field), text);
                     continue;
                 }
                 Value::Time(time) => time.unix(),
                 Value::Number(number) => *number,
                 Value::Flag(flag) => i64::from(*flag),
             };
-            // A value of the wrong type would stop the whole index.
-            columns.extend(schema.own(*field).filter(|_| !is_text).map(|own| (own, number.into())));
+            columns.extend(schema.column(*field).map(|own| (own, number.into())));
         }
         marks
             .extend(Links::of(&draft.fields).conversation().map(|own| Mark::Identifier(Field::ConversationIndex, own)));
         for party in &draft.fields.parties {
             let [_, name, stored, smtp] = party.role.fields();
             for (field, text) in [(name, &party.name), (stored, &party.alias), (smtp, &party.smtp)] {
-                add_phrase(schema.own(field), text);
+                add_phrase(Slot::of(field), text);
             }
             marks.extend((!party.smtp.is_empty()).then_some(Mark::Address(party.role, &party.smtp)));
         }
-        add_phrase(Some(schema.name), draft.name.as_deref().unwrap_or_default());
+        add_phrase(Some(Slot::NAME), draft.name.as_deref().unwrap_or_default());
+        marks.extend(ends.iter().map(|(slot, _)| Mark::Has(slot.0)));
         columns.extend(
             draft.fields.parties_in(Role::From).next().map(|sender| (schema.sender, sender_key(sender).into())),
         );
         columns.push((schema.size, draft.size.into()));
-        let marks = marks.into_iter().map(mark).collect();
-        Document { phrases, ends, marks, columns, text: std::mem::take(&mut draft.text), _hold: hold }
+        let marks = marks.iter().map(|own| mark(*own)).collect();
+        Document { phrases, ends, marks, columns, text: std::mem::take(&mut draft.text) }
     }
 
-    /// Each text whose words are indexed, with its field.
-    pub(super) fn texts(&self) -> impl Iterator<Item = (schema::Field, &str)> {
-        let cut = |start: &mut usize, &(field, end)| Some((field, &self.phrases[std::mem::replace(start, end)..end]));
-        self.ends.iter().scan(0, cut).chain([(SCHEMA.text, self.text.as_str())])
+    /// About the memory that it takes.
+    pub(super) fn bytes(&self) -> usize {
+        self.text.len() + self.phrases.len() + 1024
+    }
+
+    /// Each text whose words are indexed, with its slot.
+    pub(super) fn texts(&self) -> impl Iterator<Item = (Slot, &str)> {
+        let cut = |start: &mut usize, &(slot, end)| Some((slot, &self.phrases[std::mem::replace(start, end)..end]));
+        self.ends.iter().scan(0, cut).chain([(Slot::TEXT, self.text.as_str())])
     }
 
     pub(super) fn numbered(mut self, number: u64, item: u64) -> Document {

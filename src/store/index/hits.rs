@@ -45,8 +45,8 @@ pub struct Hits {
     order: Option<Order>,
 }
 
-/// Most lists are never scrolled past this, so the rest is sorted only when it is asked for.
-const FIRST_SORTED: usize = 1000;
+/// Most lists are never scrolled past one of these, so the rest is sorted only when it is asked for.
+const FIRST_SORTED: [usize; 2] = [100, 2000];
 
 impl Hits {
     pub(super) fn new(segments: Vec<(SegmentReader, FixedBitSet)>) -> Hits {
@@ -70,7 +70,7 @@ impl Hits {
     pub fn numbers(&mut self, order: Order, window: Range<usize>) -> Result<Vec<u64>> {
         if self.order != Some(order) || window.end.min(self.total()) > self.ranked.len() {
             self.ranked = Vec::new();
-            let wanted = if window.end <= FIRST_SORTED { FIRST_SORTED } else { self.total().max(1) };
+            let wanted = FIRST_SORTED.into_iter().find(|first| window.end <= *first).unwrap_or(self.total().max(1));
             (self.ranked, self.order) = (self.rank(order, wanted)?, Some(order));
         }
         let end = window.end.min(self.ranked.len());
@@ -129,7 +129,9 @@ impl Hits {
             let numbers = columns.u64("number")?.values;
             let mut add = |key: &dyn Fn(u32) -> Option<i64>| {
                 let directed = |doc| key(doc).map_or(i64::MAX, |key| if order.ascending { key } else { -key });
-                for doc in docs.ones().map(|doc| doc as u32) {
+                let mut docs = docs.ones().map(|doc| doc as u32);
+                // Mail mostly comes oldest first, and starting at the right end lets the bound turn most of it away.
+                while let Some(doc) = if order.ascending { docs.next() } else { docs.next_back() } {
                     let key = directed(doc);
                     if key <= bound {
                         ranked.push((key, numbers.get_val(doc)));
@@ -143,7 +145,10 @@ impl Hits {
             match order.key {
                 SortKey::Date => {
                     let dates = columns.column_opt::<i64>(Field::DocDate.name())?;
-                    add(&|doc| dates.as_ref()?.first(doc));
+                    match &dates {
+                        Some(dates) if dates.get_cardinality().is_full() => add(&|doc| Some(dates.values.get_val(doc))),
+                        _ => add(&|doc| dates.as_ref()?.first(doc)),
+                    }
                 }
                 SortKey::Size => {
                     let sizes = columns.u64("size")?;

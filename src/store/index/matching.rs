@@ -2,18 +2,19 @@
 
 use anyhow::Result;
 use fixedbitset::FixedBitSet;
-use tantivy::query::{EnableScoring, PhrasePrefixQuery, PhraseQuery};
-use tantivy::schema::{self, IndexRecordOption};
-use tantivy::{InvertedIndexReader, SegmentReader, Term};
+use tantivy::SegmentReader;
 
+use super::postings::{add_marks, add_phrase};
 use super::purge::is_among;
-use super::schema::{Mark, SCHEMA, mark};
+use super::schema::{Mark, Slot, mark};
 use super::sets::{self, ITEM, RECORD};
 use super::thread;
 use crate::formats::Format;
 use crate::model::{Field, FieldType, FolderPath, Role, Time, fold_name};
-use crate::query::{Phrase, Query, Scope};
+use crate::query::{Query, Scope};
 use crate::store::catalog::Catalog;
+
+const FEWEST_SEGMENTS_PER_THREAD: usize = 2;
 
 pub fn matches(segments: &[SegmentReader], catalog: &Catalog, query: &Query) -> Result<Vec<FixedBitSet>> {
     let mut sets = Matcher { segments, catalog }.evaluate(query)?;
@@ -48,12 +49,13 @@ impl Matcher<'_> {
                 Ok(sets)
             }
             Query::Text(scope, phrase) => {
-                let fields = match scope {
-                    Scope::Anywhere => SCHEMA.everywhere(),
-                    Scope::Name => vec![SCHEMA.name],
-                    Scope::Field(field) => SCHEMA.words_of(*field),
+                let slots = match scope {
+                    Scope::Anywhere => Slot::everywhere(),
+                    Scope::Name => vec![Slot::NAME],
+                    Scope::Field(field) => Slot::searched_for(*field),
                 };
-                self.fill(|segment, set| fields.iter().try_for_each(|field| add_phrase(segment, *field, phrase, set)))
+                let add = |segment: &SegmentReader, set: &mut FixedBitSet| add_phrase(segment, &slots, phrase, set);
+                if phrase.words.len() > 1 || phrase.is_prefix { self.fill_side_by_side(add) } else { self.fill(add) }
             }
             Query::Address(role, address) => self.marked([Mark::Address(*role, address)]),
             Query::Identifier(field, value) => self.marked([Mark::Identifier(*field, value)]),
@@ -62,6 +64,13 @@ impl Matcher<'_> {
                 if let Some(column) = segment.fast_fields().column_opt::<i64>(field.name())?
                     && *range.end() >= column.min_value()
                 {
+                    if column.get_cardinality().is_full()
+                        && range.contains(&column.min_value())
+                        && range.contains(&column.max_value())
+                    {
+                        set.insert_range(..);
+                        return Ok(());
+                    }
                     let mut docs = Vec::new();
                     column.get_docids_for_value_range(range.clone(), 0..segment.max_doc(), &mut docs);
                     set.extend(docs.into_iter().map(|doc| doc as usize));
@@ -87,6 +96,7 @@ impl Matcher<'_> {
             Query::Type(name) => self.marked([Mark::Type(name.parse::<Format>().map_or(name, |format| format.into()))]),
             Query::Problem(code) => self.marked([Mark::Problem(code.into())]),
             Query::IsItem => self.marked([Mark::IsItem]),
+            Query::Unreadable => self.marked([Mark::Unreadable]),
             Query::Mailbox(name) => {
                 // `Ada` and `ada` can be two mailboxes, and then the exact name decides.
                 let mut all = self.catalog.mailbox_names()?;
@@ -118,6 +128,9 @@ impl Matcher<'_> {
             Ok(())
         })?;
         for part in parts {
+            if needs_all && sets.iter().all(FixedBitSet::is_clear) {
+                break;
+            }
             for (set, other) in sets.iter_mut().zip(self.evaluate(part)?) {
                 if needs_all { set.intersect_with(&other) } else { set.union_with(&other) }
             }
@@ -126,28 +139,38 @@ impl Matcher<'_> {
     }
 
     fn fill(&self, add: impl Fn(&SegmentReader, &mut FixedBitSet) -> Result<()>) -> Sets {
-        let fill = |segment: &SegmentReader| {
-            let mut set = FixedBitSet::with_capacity(segment.max_doc() as usize);
-            add(segment, &mut set).map(|()| set)
-        };
-        self.segments.iter().map(fill).collect()
+        fill(self.segments, add)
+    }
+
+    /// For what costs much more in a segment than starting a thread does.
+    fn fill_side_by_side(&self, add: impl Fn(&SegmentReader, &mut FixedBitSet) -> Result<()> + Sync) -> Sets {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let mut shares = self.segments.chunks(self.segments.len().div_ceil(cores).max(FEWEST_SEGMENTS_PER_THREAD));
+        std::thread::scope(|scope| {
+            let own = shares.next().unwrap_or_default();
+            let others: Vec<_> = shares.map(|share| scope.spawn(|| fill(share, &add))).collect();
+            let mut sets = fill(own, &add)?;
+            for other in others {
+                sets.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+            }
+            Ok(sets)
+        })
     }
 
     fn marked<'m>(&self, marks: impl IntoIterator<Item = Mark<'m>>) -> Sets {
-        let terms: Vec<_> = marks.into_iter().map(|own| Term::from_field_u64(SCHEMA.marks, mark(own))).collect();
-        self.fill(|segment, set| terms.iter().try_for_each(|term| add_term(segment, term, set)))
+        let marks: Vec<_> = marks.into_iter().map(mark).collect();
+        self.fill(|segment, set| add_marks(segment, &marks, set))
     }
 
     fn having(&self, field: Field) -> Sets {
         match field.field_type() {
-            FieldType::Id => self.marked([Mark::Has(field)]),
+            FieldType::Id => self.marked([Mark::Has(field as u8)]),
             FieldType::Time | FieldType::Number | FieldType::Flag => {
                 self.evaluate(&Query::Between(field, i64::MIN..=i64::MAX))
             }
             FieldType::Prose | FieldType::Label => {
                 let whole = Role::ALL.map(Role::fields).into_iter().find(|fields| fields[1] == field).map(|own| own[0]);
-                let fields = SCHEMA.words_of(whole.unwrap_or(field));
-                self.fill(|segment, set| fields.iter().try_for_each(|field| add_prefix(segment, *field, "", set)))
+                self.marked(Slot::searched_for(whole.unwrap_or(field)).into_iter().map(|slot| Mark::Has(slot.0)))
             }
         }
     }
@@ -168,53 +191,10 @@ impl Matcher<'_> {
     }
 }
 
-fn add_phrase(segment: &SegmentReader, field: schema::Field, phrase: &Phrase, set: &mut FixedBitSet) -> Result<()> {
-    let mut terms: Vec<_> = phrase.words.iter().map(|word| Term::from_field_text(field, word)).collect();
-    let mut add = |query: &dyn tantivy::query::Query| {
-        let weight = query.weight(EnableScoring::disabled_from_schema(&SCHEMA.schema))?;
-        Ok(weight.for_each_no_score(segment, &mut |docs| set.extend(docs.iter().map(|doc| *doc as usize)))?)
+fn fill(segments: &[SegmentReader], add: impl Fn(&SegmentReader, &mut FixedBitSet) -> Result<()>) -> Sets {
+    let fill = |segment: &SegmentReader| {
+        let mut set = FixedBitSet::with_capacity(segment.max_doc() as usize);
+        add(segment, &mut set).map(|()| set)
     };
-    match (&phrase.words[..], phrase.is_prefix) {
-        ([word], true) => add_prefix(segment, field, word, set),
-        ([_], false) => add_term(segment, &terms[0], set),
-        (_, true) => {
-            let mut query = PhrasePrefixQuery::new(terms);
-            query.set_max_expansions(u32::MAX);
-            add(&query)
-        }
-        (_, false) => {
-            let mut search = |terms: Vec<Term>| {
-                let mut query = PhraseQuery::new(terms);
-                query.set_slop(phrase.distance);
-                add(&query)
-            };
-            search(terms.clone())?;
-            // Words are near each other in either order.
-            terms.reverse();
-            if phrase.distance > 0 { search(terms) } else { Ok(()) }
-        }
-    }
-}
-
-fn add_term(segment: &SegmentReader, term: &Term, set: &mut FixedBitSet) -> Result<()> {
-    let index = segment.inverted_index(term.field())?;
-    index.get_term_info(term)?.map_or(Ok(()), |info| add_postings(&index, &info, set))
-}
-
-fn add_prefix(segment: &SegmentReader, field: schema::Field, prefix: &str, set: &mut FixedBitSet) -> Result<()> {
-    let index = segment.inverted_index(field)?;
-    let mut terms = index.terms().range().ge(prefix).into_stream()?;
-    while terms.advance() && terms.key().starts_with(prefix.as_bytes()) {
-        add_postings(&index, terms.value(), set)?;
-    }
-    Ok(())
-}
-
-fn add_postings(index: &InvertedIndexReader, info: &tantivy::postings::TermInfo, set: &mut FixedBitSet) -> Result<()> {
-    let mut postings = index.read_block_postings_from_terminfo(info, IndexRecordOption::Basic)?;
-    while !postings.docs().is_empty() {
-        postings.docs().iter().for_each(|doc| set.insert(*doc as usize));
-        postings.advance();
-    }
-    Ok(())
+    segments.iter().map(fill).collect()
 }

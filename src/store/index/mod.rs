@@ -2,9 +2,12 @@
 
 mod copying;
 mod document;
+mod files;
 mod hits;
 mod inverter;
 mod matching;
+mod pages;
+mod postings;
 mod purge;
 mod schema;
 mod sets;
@@ -13,14 +16,15 @@ mod subset;
 mod thread;
 mod writer;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use tantivy::directory::MmapDirectory;
 use tantivy::{Index, SegmentReader};
 
 pub use copying::IndexSnapshot;
-pub use document::{Document, Hold};
+pub use document::Document;
+pub use files::{is_marked_damaged, open_files};
 pub use hits::{Hits, Order, SortKey};
 pub use purge::purge;
 pub use soundness::{discard, fault};
@@ -31,13 +35,20 @@ use self::schema::SCHEMA;
 use super::catalog::Catalog;
 use crate::query::Query;
 
+const META: &str = "meta.json";
+
 fn index_path(archive: &Path) -> PathBuf {
     archive.join("index")
 }
 
-/// The index, and the number of the last record in it; `None` if it is missing, unreadable or another version's.
+/// The description of the latest commit, which differs from one to the next.
+fn latest_commit(archive: &Path) -> Option<Vec<u8>> {
+    fs::read(index_path(archive).join(META)).ok()
+}
+
+/// The index, and the number of the last record in it; `None` if it is missing, damaged or another version's.
 fn open(catalog: &Catalog) -> Option<(Index, tantivy::IndexMeta, u64)> {
-    let index = Index::open(MmapDirectory::open(index_path(catalog.archive())).ok()?).ok()?;
+    let index = open_files(catalog.archive()).ok().filter(|_| !is_marked_damaged(catalog.archive()))?;
     let meta = index.load_metas().ok()?;
     let last = meta.payload.as_deref().map_or(Some(0), |payload| payload.parse().ok())?;
     // An index that is ahead belongs to a catalog that was since restored from a backup.
@@ -49,6 +60,7 @@ pub struct IndexReader {
     segments: Vec<SegmentReader>,
     last_record: u64,
     opstamp: Option<u64>,
+    commit: Option<Vec<u8>>,
 }
 
 impl IndexReader {
@@ -56,16 +68,27 @@ impl IndexReader {
     pub fn open(catalog: &Catalog) -> IndexReader {
         // No lock is taken, so a writer may remove a segment's files under us; the next look finds its successor.
         let attempt = |_| {
+            let commit = latest_commit(catalog.archive());
             let (index, meta, last_record) = open(catalog)?;
             let segments = meta.segments.into_iter().map(|segment| SegmentReader::open(&index.segment(segment)).ok());
-            Some(IndexReader { segments: segments.collect::<Option<_>>()?, last_record, opstamp: Some(meta.opstamp) })
+            Some(IndexReader {
+                segments: segments.collect::<Option<_>>()?,
+                last_record,
+                opstamp: Some(meta.opstamp),
+                commit,
+            })
         };
-        (0..3).find_map(attempt).unwrap_or(IndexReader { segments: Vec::new(), last_record: 0, opstamp: None })
+        (0..3).find_map(attempt).unwrap_or(IndexReader {
+            segments: Vec::new(),
+            last_record: 0,
+            opstamp: None,
+            commit: None,
+        })
     }
 
     /// Whether a writer has committed since this was opened.
     pub fn is_outdated(&self, catalog: &Catalog) -> bool {
-        open(catalog).map(|(_, meta, _)| meta.opstamp) != self.opstamp
+        latest_commit(catalog.archive()) != self.commit || is_marked_damaged(catalog.archive())
     }
 
     /// Whether it has caught up with the record of this number.

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use tantivy::indexer::{IndexWriterOptions, NoMergePolicy};
 use tantivy::query::doc_predicate_query::{DocPredicateQuery, FunctionPredicate};
-use tantivy::{DocId, Index, SegmentReader};
+use tantivy::{DocId, SegmentReader};
 
-use super::index_path;
+use super::open_files;
 use super::writer::open_writer;
 
 /// Whether a number is in any of these ranges, which are in order.
@@ -29,7 +29,7 @@ pub(super) fn numbered(ranges: &[RangeInclusive<u64>]) -> DocPredicateQuery {
 /// Rewrites the segments that hold deleted records, whose words are otherwise still in their dictionaries.
 /// It is for the holder of the engine's turn, once its `IndexWriter` has finished.
 pub fn purge(archive: &Path, threads: usize) -> Result<()> {
-    let index = Index::open_in_dir(index_path(archive))?;
+    let index = open_files(archive)?;
     let options = IndexWriterOptions::builder().num_worker_threads(1).num_merge_threads(threads).build();
     let mut writer = open_writer(&index, archive, options)?;
     writer.set_merge_policy(Box::new(NoMergePolicy));

@@ -7,19 +7,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use fixedbitset::FixedBitSet;
-use tantivy::{Index, IndexMeta, SegmentReader};
+use tantivy::{Directory, Index, IndexMeta, SegmentReader};
 
-use super::{index_path, open};
+use super::{META, index_path, latest_commit, open};
 use crate::store::catalog::Catalog;
 use crate::store::sync_directory;
 
-pub(super) const META: &str = "meta.json";
 /// Marks an index that took in a record while its text was damaged.
 pub(super) const LACKS_TEXT: &str = "lacks-text";
 
 /// Why the index has to be built anew, if it has. One that is only behind the catalog is sound.
 pub fn fault(catalog: &Catalog) -> Option<String> {
-    let meta = || fs::read(index_path(catalog.archive()).join(META)).ok();
+    let meta = || latest_commit(catalog.archive());
     loop {
         let before = meta();
         let outcome = catch_unwind(AssertUnwindSafe(|| check(catalog)));
@@ -40,7 +39,8 @@ fn check(catalog: &Catalog) -> Result<()> {
     for name in segment_files(catalog.archive(), &meta) {
         // A file that is not on that list would outlast an erasure.
         ensure!(managed.contains(&name), "its list of files lacks {}", name.display());
-        ensure!(index.directory().validate_checksum(&name)?, "the checksum of {} is wrong", name.display());
+        let file = index.directory().open_read(&name)?;
+        file.stream_file_chunks().try_for_each(|chunk| chunk.map(drop)).with_context(|| name.display().to_string())?;
     }
     let mut indexed = numbers(&index, &meta, last)?;
     let expected = catalog.snapshot(|| {

@@ -10,6 +10,7 @@ use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
 use tantivy::store::Compressor;
 use tantivy::{Index, IndexSettings, SegmentMeta, SegmentReader};
 
+use super::files::Files;
 use super::inverter::Inverter;
 use super::purge::numbered;
 use super::schema::SCHEMA;
@@ -21,10 +22,12 @@ use crate::store::catalog::Catalog;
 use crate::store::{create_private_directory, sync_directory};
 
 const MOST_THREADS: usize = 8;
+/// Indexing is less than a third of the work, and each thread holds a segment in memory.
+const WORKERS_PER_THREAD: usize = 3;
 /// Merging costs about as much as indexing again, and a search hardly notices this many segments.
-const SEGMENTS_BEFORE_MERGE: usize = 24;
+const SEGMENTS_BEFORE_MERGE: usize = 12;
 /// Erasing one record rewrites its whole segment, so segments with more records than this grow no further.
-const LARGEST_TO_MERGE: usize = 16_000;
+const LARGEST_TO_MERGE: usize = 3000;
 
 /// Only the holder of the engine's turn has one. Dropping it discards what was not committed.
 pub struct IndexWriter {
@@ -48,7 +51,7 @@ impl IndexWriter {
         let options = IndexWriterOptions::builder().num_worker_threads(1).num_merge_threads(1);
         let writer = open_writer(&index, catalog.archive(), options.build())?;
         writer.set_merge_policy(merge_policy());
-        let inverter = Inverter::new(&index, workers.min(MOST_THREADS));
+        let inverter = Inverter::new(&index, workers.div_ceil(WORKERS_PER_THREAD).min(MOST_THREADS));
         Ok(IndexWriter { inverter, writer, last_added: last, last_committed: last, committed_at: None })
     }
 
@@ -68,7 +71,7 @@ impl IndexWriter {
                 let mark = |_| fs::write(index_path(catalog.archive()).join(LACKS_TEXT), "").map(|()| String::new());
                 let text = blobs.text(catalog, &stored).or_else(mark)?;
                 let (number, item, mailbox) = (stored.number, *stored.family.start(), stored.mailbox);
-                documents.push(Document::new(mailbox, &mut stored.into_draft(text), None).numbered(number, item));
+                documents.push(Document::new(mailbox, &mut stored.into_draft(text)).numbered(number, item));
             }
             self.invert(documents)?;
         }
@@ -95,6 +98,13 @@ impl IndexWriter {
     fn take_segments(&self, written: Result<Vec<SegmentMeta>>) -> Result<()> {
         let take = |segment| Ok(self.writer.add_segment(segment)?);
         written.and_then(|all| all.into_iter().try_for_each(take)).context("cannot write to the index")
+    }
+
+    /// Has the last segments written in the background. Nothing can be added until `commit`.
+    pub fn begin_commit(&mut self) {
+        if self.has_uncommitted() {
+            self.inverter.begin_flush();
+        }
     }
 
     pub fn has_committed_within(&self, time: Duration) -> bool {
@@ -158,13 +168,16 @@ fn create(catalog: &Catalog) -> Result<Index> {
         docstore_compress_dedicated_thread: false,
         ..IndexSettings::default()
     };
-    Ok(Index::builder().schema(SCHEMA.schema.clone()).settings(settings).create_in_dir(path)?)
+    Ok(Index::builder()
+        .schema(SCHEMA.schema.clone())
+        .settings(settings)
+        .open_or_create(Files::of(catalog.archive())?)?)
 }
 
 fn merge_policy() -> Box<LogMergePolicy> {
     let mut policy = LogMergePolicy::default();
     policy.set_min_num_segments(SEGMENTS_BEFORE_MERGE);
-    policy.set_min_layer_size(1000);
+    policy.set_min_layer_size(300);
     policy.set_max_docs_before_merge(LARGEST_TO_MERGE);
     Box::new(policy)
 }

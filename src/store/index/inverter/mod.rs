@@ -11,17 +11,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 
-use anyhow::{Result, anyhow};
-use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
+use anyhow::{Context, Result, anyhow};
+use crossbeam_channel::{Receiver, Sender, unbounded};
 use tantivy::{Index, SegmentMeta};
 
 use self::segment::SegmentBuilder;
 use super::Document;
 
-/// Bounds memory where the documents hold no share of a budget.
-const WAITING_BATCHES: usize = 64;
-/// Each thread makes segments of its own, so another starts only when this many batches wait.
-const BACKLOG: usize = 4;
+/// Enough for the workers to go on while a segment is written.
+const WAITING_BYTES: usize = 20 << 20;
 
 /// Dropping it discards the documents that are in no segment yet.
 pub struct Inverter {
@@ -29,6 +27,9 @@ pub struct Inverter {
     most_threads: usize,
     batches: Option<Sender<Vec<Document>>>,
     waiting: Receiver<Vec<Document>>,
+    waiting_bytes: usize,
+    /// The size of each batch that a thread has begun.
+    taken: (Sender<usize>, Receiver<usize>),
     written: (Sender<Result<SegmentMeta>>, Receiver<Result<SegmentMeta>>),
     threads: Vec<JoinHandle<()>>,
     is_abandoned: Arc<AtomicBool>,
@@ -36,29 +37,38 @@ pub struct Inverter {
 
 impl Inverter {
     pub fn new(index: &Index, most_threads: usize) -> Inverter {
-        let (batches, waiting) = bounded(WAITING_BATCHES);
+        let (batches, waiting) = unbounded();
         Inverter {
             index: index.clone(),
             most_threads,
             batches: Some(batches),
             waiting,
+            waiting_bytes: 0,
+            taken: unbounded(),
             written: unbounded(),
             threads: Vec::new(),
             is_abandoned: Arc::default(),
         }
     }
 
-    /// Returns the segments that were written since the last call.
+    /// Waits if the threads are far behind. Returns the segments that were written since the last call.
     pub fn add(&mut self, batch: Vec<Document>) -> Result<Vec<SegmentMeta>> {
-        if self.threads.is_empty() || self.waiting.len() >= BACKLOG && self.threads.len() < self.most_threads {
+        self.waiting_bytes -= self.taken.1.try_iter().sum::<usize>();
+        // Each thread makes segments of its own, so another starts only when it is needed.
+        if self.threads.is_empty() || self.waiting_bytes > WAITING_BYTES && self.threads.len() < self.most_threads {
             self.start_thread()?;
         }
-        self.batches
-            .iter()
-            .zip([batch])
-            .try_for_each(|(batches, batch)| batches.send(batch))
-            .map_err(|_| anyhow!("no indexer is left"))?;
+        while self.waiting_bytes > WAITING_BYTES {
+            self.waiting_bytes -= self.taken.1.recv()?;
+        }
+        self.waiting_bytes += bytes_of(&batch);
+        self.batches.as_ref().and_then(|batches| batches.send(batch).ok()).context("no indexer is left")?;
         self.written.1.try_iter().collect()
+    }
+
+    /// Lets the threads write what is left, without waiting for them. Nothing can be added until `flush`.
+    pub fn begin_flush(&mut self) {
+        self.batches = None;
     }
 
     /// Writes what is left, and returns those segments.
@@ -70,11 +80,15 @@ impl Inverter {
 
     fn start_thread(&mut self) -> Result<()> {
         let (index, waiting, written) = (self.index.clone(), self.waiting.clone(), self.written.0.clone());
-        let is_abandoned = self.is_abandoned.clone();
+        let (is_abandoned, taken) = (self.is_abandoned.clone(), self.taken.0.clone());
         let invert = move || {
+            let mut documents = waiting.iter().flat_map(|batch| {
+                let _ = taken.send(bytes_of(&batch));
+                batch
+            });
             let work = || {
                 let mut builder = SegmentBuilder::new(&index)?;
-                for document in waiting.iter().flatten().take_while(|_| !is_abandoned.load(Ordering::Relaxed)) {
+                for document in documents.by_ref().take_while(|_| !is_abandoned.load(Ordering::Relaxed)) {
                     builder.add(document)?;
                     if builder.is_full() {
                         written.send(builder.write())?;
@@ -89,7 +103,7 @@ impl Inverter {
             if let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("an indexer failed"))) {
                 let _ = written.send(Err(error));
                 // The sender must get far enough to see the error.
-                waiting.iter().for_each(drop);
+                documents.for_each(drop);
             }
         };
         self.threads.push(thread::Builder::new().name("indexer".into()).spawn(invert)?);
@@ -100,6 +114,10 @@ impl Inverter {
         self.batches = None;
         self.threads.drain(..).for_each(|thread| drop(thread.join()));
     }
+}
+
+fn bytes_of(batch: &[Document]) -> usize {
+    batch.iter().map(Document::bytes).sum()
 }
 
 impl Drop for Inverter {

@@ -6,49 +6,43 @@ use tantivy::fastfield::FastFieldsWriter;
 use tantivy::fieldnorm::FieldNormsSerializer;
 use tantivy::index::SegmentComponent;
 use tantivy::postings::InvertedIndexSerializer;
-use tantivy::schema::Field;
+
 use tantivy::store::StoreWriter;
 use tantivy::{Index, Segment, SegmentMeta, TantivyDocument};
 
-use super::words::FieldWords;
+use super::words::Words;
 use crate::store::index::Document;
 use crate::store::index::schema::SCHEMA;
 
-const FULL_SEGMENT: usize = 40 << 20;
+/// In memory. Fewer and larger segments make the index smaller and searches quicker.
+const FULL_SEGMENT: usize = 72 << 20;
 /// About what a document's columns take.
 const BYTES_PER_DOCUMENT: usize = 128;
 
 pub struct SegmentBuilder {
     index: Index,
-    /// By the field's number in the schema.
-    fields: Vec<FieldWords>,
+    words: Words,
     /// Each with a document that has it.
     marks: Vec<(u64, u32)>,
     columns: FastFieldsWriter,
     documents: u32,
-    bytes: usize,
-    spots: Vec<u32>,
 }
 
 impl SegmentBuilder {
     pub fn new(index: &Index) -> Result<SegmentBuilder> {
         Ok(SegmentBuilder {
             index: index.clone(),
-            fields: index.schema().fields().map(|_| FieldWords::default()).collect(),
+            words: Words::with_room_for(FULL_SEGMENT),
             marks: Vec::new(),
             columns: columns(index)?,
             documents: 0,
-            bytes: 0,
-            spots: Vec::new(),
         })
     }
 
     pub fn add(&mut self, document: Document) -> Result<()> {
-        for (field, text) in document.texts() {
-            self.bytes += self.fields[field.field_id() as usize].add(self.documents, text);
-        }
+        self.words.add(document.texts());
         self.marks.extend(document.marks.iter().map(|mark| (*mark, self.documents)));
-        self.bytes += BYTES_PER_DOCUMENT + document.marks.len() * size_of::<(u64, u32)>();
+
         self.documents += 1;
         Ok(self.columns.add_document(&document)?)
     }
@@ -58,13 +52,14 @@ impl SegmentBuilder {
     }
 
     pub fn is_full(&self) -> bool {
-        self.bytes >= FULL_SEGMENT
+        let bytes = self.words.bytes() + size_of_val(&self.marks[..]) + self.documents as usize * BYTES_PER_DOCUMENT;
+        bytes >= FULL_SEGMENT || !self.words.has_room_for_more()
     }
 
     /// Writes the segment's files, and starts the next one.
     pub fn write(&mut self) -> Result<SegmentMeta> {
         let segment = self.index.new_segment().with_max_doc(std::mem::take(&mut self.documents));
-        self.bytes = 0;
+
         self.write_terms(&segment)?;
 
         let mut file = segment.open_write(SegmentComponent::FastFields)?;
@@ -83,12 +78,11 @@ impl SegmentBuilder {
 
     fn write_terms(&mut self, segment: &Segment) -> Result<()> {
         let mut serializer = InvertedIndexSerializer::open(segment)?;
-        for (words, field) in self.fields.iter_mut().zip(0..).filter(|(words, _)| words.len() > 0) {
-            let mut out = serializer.new_field(Field::from_field_id(field), words.len() as u64, None)?;
-            words.write(&mut out, &mut self.spots)?;
-            out.close()?;
-        }
-        self.marks.sort_unstable();
+        let mut out = serializer.new_field(SCHEMA.words, self.words.len() as u64, None)?;
+        self.words.write(&mut out)?;
+        out.close()?;
+        // Stable, so that each mark's documents stay in order.
+        self.marks.sort_by_key(|(mark, _)| *mark);
         self.marks.dedup();
         let mut out = serializer.new_field(SCHEMA.marks, self.marks.len() as u64, None)?;
         for same in self.marks.chunk_by(|one, other| one.0 == other.0) {

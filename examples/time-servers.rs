@@ -1,7 +1,5 @@
-//! `cargo bench --bench servers -- MAILDIR`: `import` against mbsync from one Dovecot, and each connector at 50 ms.
-//!
-//! MAILDIR is one mailbox that `make_mailboxes.py` wrote. It needs Debian's dovecot-imapd and isync.
-//! `MAILKEEP` names another binary to measure.
+//! `time-servers MAILKEEP MAILDIR`: rows for the table of `compare.py`, with `import` against mbsync from one Dovecot,
+//! and each connector at 50 ms. MAILDIR is one mailbox that `make_mailboxes.py` wrote.
 #![allow(clippy::unwrap_used)]
 
 #[path = "../tests/support/servers/mod.rs"]
@@ -13,6 +11,8 @@ use std::process::Command;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use mailkeep::model::thousands;
+
 use crate::servers::dovecot::Dovecot;
 use crate::servers::relay::{self, Line};
 use crate::servers::{MailServer, SECRET, ews, graph};
@@ -22,7 +22,7 @@ const ROUNDS: usize = 3;
 const DELAY: Duration = Duration::from_millis(50);
 
 fn main() {
-    let maildir = std::env::args().skip(1).find(|word| !word.starts_with('-')).expect("name a Maildir");
+    let maildir = std::env::args().nth(2).expect("name the binary and a Maildir");
     let dovecot = Dovecot::start();
     let home = dovecot.mail.root().join(MAILBOX);
     dovecot.add_mailbox(MAILBOX);
@@ -36,13 +36,11 @@ fn main() {
     import(&dovecot.settings(), items);
     let rounds = [(); ROUNDS]
         .map(|()| [import(&dovecot.settings(), items), mbsync(dovecot.port, "yes"), mbsync(dovecot.port, "no")]);
-    let [ours, synced, unsynced] = [0, 1, 2].map(|column| median(rounds.map(|round| round[column])));
-    println!("{items} messages from Dovecot, median of {ROUNDS} rounds");
-    println!("  import                 {ours:6.2} s");
-    println!("  mbsync                 {synced:6.2} s  {:.1} times as long", synced / ours);
-    println!("  mbsync with FSync no   {unsynced:6.2} s  {:.1} times as long", unsynced / ours);
-
-    println!("With {DELAY:?} added to every reply");
+    let [ours, synced, unsynced] = [0, 1, 2].map(|column| spread(rounds.map(|round| round[column])));
+    for (peer, theirs) in [("mbsync", synced), ("mbsync with `FSync no`", unsynced)] {
+        let (work, ratio) = (format!("Import {} over IMAP", thousands(items as u64)), theirs.0 / ours.0);
+        println!("| {work} | {} | {peer} | {} | {ratio:.1}x | |", ours.1, theirs.1);
+    }
     let (port, line) = relay::start(dovecot.port, Line { delay: DELAY, ..Line::default() });
     let taken = import(&dovecot.settings_at(port), items);
     report("IMAP", items, taken, line.connections.load(Ordering::SeqCst));
@@ -58,12 +56,15 @@ fn main() {
 }
 
 fn report(name: &str, items: usize, seconds: f64, in_flight: usize) {
-    println!("  {name:6} {:6.0} items/s  {items} items, {in_flight} requests at once", items as f64 / seconds);
+    let [count, rate] = [items as u64, (items as f64 / seconds) as u64].map(thousands);
+    let notes = format!("{rate} items a second; {in_flight} requests at once");
+    println!("| Import {count} over {name}, each reply {DELAY:?} late | {seconds:.2} s | | | | {notes} |");
 }
 
-fn median(mut times: [f64; ROUNDS]) -> f64 {
+/// The median, also as text with the least and the most.
+fn spread(mut times: [f64; ROUNDS]) -> (f64, String) {
     times.sort_by(f64::total_cmp);
-    times[ROUNDS / 2]
+    (times[ROUNDS / 2], format!("{:.2} s ({:.2}–{:.2})", times[ROUNDS / 2], times[0], times[ROUNDS - 1]))
 }
 
 fn seconds(command: &mut Command) -> f64 {
@@ -76,7 +77,7 @@ fn import(settings: &str, items: usize) -> f64 {
     let archive = tempfile::tempdir().unwrap();
     fs::write(archive.path().join("config.toml"), format!("[servers.post]\n{settings}")).unwrap();
     let mailkeep = || {
-        let mut command = Command::new(std::env::var("MAILKEEP").as_deref().unwrap_or(env!("CARGO_BIN_EXE_mailkeep")));
+        let mut command = Command::new(std::env::args().nth(1).unwrap());
         command.env("MAILKEEP_ARCHIVE", archive.path());
         command
     };
