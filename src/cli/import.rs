@@ -20,7 +20,7 @@ use crate::policy::{FolderOutcome, Policy, Preview};
 #[derive(Args)]
 #[command(after_help = "Example: mailkeep import /srv/leavers/* --policy leavers.policy")]
 pub struct ImportArgs {
-    /// Files or directories; each becomes one mailbox, named after it. With --server, mailboxes on that
+    /// Files or directories; each becomes one mailbox, named after it. With --server, the names of mailboxes
     #[arg(required_unless_present = "group", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Archive from this configured server

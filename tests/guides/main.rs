@@ -6,7 +6,7 @@ mod convert;
 #[path = "../../examples/make-pst/maildirs.rs"]
 mod maildirs;
 #[path = "../../examples/make-nsf/writer/mod.rs"]
-#[allow(dead_code, unused_imports)]
+#[allow(unused_imports)]
 mod notes_writer;
 #[path = "../support/servers/mod.rs"]
 mod servers;

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, Command, CommandFactory, Parser};
+use clap::{Arg, ArgAction, Command, CommandFactory, Parser};
 use mailkeep::cli::Cli;
 use mailkeep::config::{Config, SERVER_KEYS};
 use mailkeep::export::column_help;
@@ -58,6 +58,7 @@ fn example(name: &str, command: &Command) -> String {
 fn spelling(argument: &Arg) -> String {
     let value = argument.get_value_names().map_or(argument.get_id().as_str().to_uppercase(), |own| own[0].to_string());
     match (argument.get_long(), argument.get_action().takes_values()) {
+        (None, _) if matches!(argument.get_action(), ArgAction::Append) => value + "...",
         (None, _) => value,
         (Some(long), false) => format!("--{long}"),
         (Some(long), true) if argument.is_require_equals_set() => format!("--{long}[={value}]"),
@@ -103,12 +104,12 @@ fn commands_and_keys() {
         if command.has_subcommands() {
             continue;
         }
-        let synopsis = command.get_arguments().filter(|own| own.is_positional() || is_common(own)).map(|own| {
-            if own.is_positional() {
-                format!(" {}", spelling(own))
-            } else {
-                format!(" [--{}]", own.get_long().unwrap())
-            }
+        let synopsis = command.get_arguments().filter(|own| own.is_positional() || is_common(own)).map(|own| match own
+            .get_long()
+        {
+            Some(long) => format!(" [--{long}]"),
+            None if own.is_required_set() => format!(" {}", spelling(own)),
+            None => format!(" [{}]", spelling(own)),
         });
         let (synopsis, example) = (synopsis.collect::<String>(), example(name, command));
         write!(page, "\n**`{words}{synopsis}`**: {about}.\n\n    {example}\n").unwrap();
