@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from compare import RELEASE
-from measure import Sample, alternate, median, output, peak, row, spread, timed
+from measure import Sample, alternate, heading, median, output, peak, row, spread, timed
 
 WORDS = [f"{stem}{ending}" for stem in ("lease", "dock", "harbour", "invoice", "crane") for ending in range(2000)]
 
@@ -70,11 +70,14 @@ def megabytes(directory: Path, count: int) -> list[Path]:
 SHAPES: list[tuple[Callable[[Path, int], list[Path]], int]] = [
     (messages, 10_000),
     (folders, 1_000),
-    (mailboxes, 500),
+    (mailboxes, 500),  # Each costs three syncs, so this shape has one round.
     (recipients, 10_000),
     (attachments, 1_000),
     (megabytes, 10),
 ]
+
+
+LOOKS = ["mailbox get 1", "report 1", "status", "jobs list --state ERROR", "jobs list", "mailbox list"]
 
 
 def imported(binary: Path, archive: Path, paths: list[Path]) -> Sample:
@@ -91,8 +94,9 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, default=RELEASE / "mailkeep")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
-    row("Of", "Usual", "Ten times that", "Ratio", "Memory, usual", "Memory, ten times", "`verify`", "Import / `verify`")
-    row(*["---"] * 8)
+    memory = "Memory, usual", "Memory, ten times"
+    heading("Of", "Usual", "Ten times that", "Ratio", *memory, "`verify`", "Import / `verify`")
+    look_times: dict[str, list[Sample]] = {}
     for shape, count in SHAPES:
         if args.shapes and shape.__name__ not in args.shapes:
             continue
@@ -103,10 +107,17 @@ def main() -> None:
                 Path(work, name).mkdir()
                 runs[name] = partial(imported, args.binary, archive, shape(Path(work, name), size))
             runs["verify"] = partial(timed, [args.binary, "--archive", archive, "verify"])
-            usual, large, verify = alternate(args.rounds, runs).values()
+            usual, large, verify = alternate(1 if shape is mailboxes else args.rounds, runs).values()
+            if shape is mailboxes:
+                runs = {look: partial(timed, [args.binary, "--archive", archive, *look.split()]) for look in LOOKS}
+                look_times = alternate(args.rounds, runs)
         growth, lead = f"{median(large) / median(usual):.1f}x", f"{median(large) / median(verify):.1f}x"
         times = spread(usual), spread(large), growth
         row(f"{count:,} {shape.__name__}", *times, peak(usual), peak(large), spread(verify), lead)
+    if look_times:
+        heading("With 5,000 mailboxes", "Time")
+    for look, samples in look_times.items():
+        row(f"`{look}`", spread(samples))
 
 
 if __name__ == "__main__":
