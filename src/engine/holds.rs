@@ -124,7 +124,10 @@ impl Archive {
     fn matched_by(&self, hold: &LegalHold) -> Result<Vec<u64>> {
         // A hold reaches past a reviewer's scope, and keeps every duplicate.
         let find = |query| self.with_index(|index| index.search(self.whole_catalog()?, &query));
-        let evaluate = || find(self.parse_query(&hold.query)?)?.items();
+        let evaluate = || {
+            let items = find(self.parse_query(&hold.query)?)?.items()?;
+            self.refuse_damaged_index().map(|()| items)
+        };
         evaluate().with_context(|| format!("cannot evaluate the hold `{}`", hold.name))
     }
 }

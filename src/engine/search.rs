@@ -7,7 +7,7 @@ use super::run::Session;
 use super::{Archive, Copies, Selection};
 use crate::model::plural;
 use crate::query::Query;
-use crate::store::index::{Hits, IndexReader};
+use crate::store::index::{Hits, IndexReader, is_marked_damaged};
 
 /// Why a search may have missed something.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -53,13 +53,13 @@ impl Archive {
     }
 
     pub(super) fn search_with_duplicates(&self, query: &Query) -> Result<Hits> {
-        self.with_index(|index| index.search(self.whole_catalog()?, &self.confined(query)))
+        self.with_sound_index(|index| index.search(self.whole_catalog()?, &self.confined(query)))
     }
 
     pub fn coverage(&self, query: &Query) -> Result<Coverage> {
         let catalog = self.whole_catalog()?;
         let unsearchable = Query::And(vec![Query::Unreadable, query.scope()]);
-        self.with_index(|index| {
+        self.with_sound_index(|index| {
             let count = |query: &Query| index.search(catalog, &self.confined(query)).map(|hits| hits.total() as u64);
             let undated = query.undated().as_ref().map_or(Ok(0), count)?;
             // Nobody can tell yet whether those are in a reviewer's scope.
@@ -87,6 +87,23 @@ impl Archive {
         let may_repair = !self.is_read_only && self.reviewer().is_none();
         let is_whole = may_repair || self.index_lag()? == 0 || !self.activities().is_empty();
         ensure!(is_whole, "the index lacks records; `mailkeep run`, without --read-only, brings it up to date");
+        Ok(())
+    }
+
+    /// If the read meets damage, the index is built anew for a second attempt.
+    fn with_sound_index<T>(&self, read: impl Fn(&IndexReader) -> Result<T>) -> Result<T> {
+        let outcome = self.with_index(&read);
+        if !is_marked_damaged(&self.directory) {
+            return outcome;
+        }
+        self.repair_index()?;
+        self.refuse_damaged_index()?;
+        self.with_index(read)
+    }
+
+    /// A damaged index reads as empty, which must not pass for an answer.
+    pub(super) fn refuse_damaged_index(&self) -> Result<()> {
+        ensure!(!is_marked_damaged(&self.directory), "the index is damaged; `mailkeep run` builds it anew");
         Ok(())
     }
 

@@ -33,6 +33,28 @@ fn trials(count: u64) {
     assert!([("/catalog.sqlite", 3), ("/packs/", 3), ("/index/", 0)].iter().all(|own| outcomes.contains_key(own)));
 }
 
+/// Every page of the index in turn gets a flip, which no `verify` has seen.
+#[test]
+fn a_search_that_meets_damage_in_the_index_gives_no_wrong_hit() {
+    let scratch = imported();
+    let search = |options: &[&str]| scratch.run(&[&["search", "--json", "\"a walrus\" OR her*"], options].concat());
+    let (expected, sound, mut refusals) = (search(&[]).exits(0).stdout, Image::of(&scratch), 0);
+    let index = sound.0.iter().filter(|(path, _)| path.parent().is_some_and(|own| own.ends_with("index")));
+    for (path, length) in index.filter_map(|(path, bytes)| Some((path, bytes.as_ref()?.len()))) {
+        for at in (length.min(40)..length).step_by(4096) {
+            let mut image = sound.clone();
+            image.0.get_mut(path).unwrap().as_mut().unwrap()[at] ^= 4;
+            image.restore(&scratch);
+            let read_only = search(&["--read-only"]);
+            let is_refused = read_only.code == 1 && read_only.stderr.contains("index");
+            assert!(is_refused || read_only.stdout == expected, "byte {at} of {path:?}: {}", read_only.stderr);
+            refusals += usize::from(is_refused);
+            assert!(search(&[]).exits(0).stdout == expected, "byte {at} of {path:?}");
+        }
+    }
+    assert!(refusals > 5);
+}
+
 #[test]
 fn flips_and_cuts_are_found_or_harmless() {
     trials(24);
