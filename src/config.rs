@@ -1,6 +1,6 @@
 //! `config.toml`, and the other text files that users hand us.
 
-pub mod edit;
+pub(crate) mod edit;
 mod gdpr;
 mod schedule;
 mod secret;

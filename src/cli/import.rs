@@ -157,7 +157,9 @@ impl RunArgs {
 }
 
 fn watch(archive: &Archive, run: &Run, out: &mut Output) -> Result<Outcome> {
+    let mut archive = archive.reopen()?;
     while !run.is_stopped() {
+        archive.reload_config();
         verdicts(&archive.run(run)?, out)?;
         // Settings that were saved with a mistake stop the schedules only until they are mended.
         match archive.run_gdpr_work(Schedules::Follow, run) {

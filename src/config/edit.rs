@@ -23,13 +23,15 @@ pub fn save(archive: &Path, document: &DocumentMut) -> Result<()> {
     Config::parse(&text)?;
     let path = fs::canonicalize(&path).unwrap_or(path);
     let write = || {
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(archive))?;
+        let directory = path.parent().unwrap_or(archive);
+        let mut file = tempfile::NamedTempFile::new_in(directory)?;
         if let Ok(old) = fs::metadata(&path) {
             file.as_file().set_permissions(old.permissions())?;
         }
         file.write_all(text.as_bytes())?;
         file.as_file().sync_all()?;
-        anyhow::Ok(file.persist(&path).map(drop)?)
+        file.persist(&path)?;
+        fs::File::open(directory)?.sync_all()
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }

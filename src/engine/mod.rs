@@ -14,7 +14,7 @@ mod mailboxes;
 mod policies;
 mod progress;
 mod reading;
-pub mod report;
+pub(crate) mod report;
 mod review;
 mod run;
 mod search;
@@ -95,6 +95,13 @@ impl Archive {
 
     pub fn config(&self) -> &Config {
         &self.config
+    }
+
+    /// For a handle that stays open. Settings that were saved with a mistake leave the last good ones in force.
+    pub fn reload_config(&mut self) {
+        if let Ok(config) = self.current_config() {
+            self.config = config;
+        }
     }
 
     pub fn is_read_only(&self) -> bool {

@@ -4,7 +4,7 @@ pub(crate) mod binary;
 pub mod charset;
 mod compound;
 pub mod container;
-pub mod document;
+pub(crate) mod document;
 mod format;
 pub mod html;
 pub mod mbox;

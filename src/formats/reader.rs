@@ -133,7 +133,7 @@ pub fn read(format: Format, bytes: &[u8], context: &Context, parts: &mut Parts) 
 /// The formatted body of an item; `None` for formats that only have their extracted text.
 pub fn body(format: Format, bytes: &[u8], context: &Context) -> Option<Body> {
     match format {
-        Format::Mime => Some(mime::body(bytes, context)),
+        Format::Mime | Format::Emlx => Some(mime::body(bytes, context)),
         Format::Msg => Some(outlook::msg_body(bytes, context)),
         Format::Tnef => Some(outlook::tnef_body(bytes, context)),
         Format::Dxl => notes::body(bytes, context),

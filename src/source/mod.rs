@@ -1,12 +1,12 @@
 //! Where mail comes from. A source is only ever read.
 
-pub mod command;
-pub mod container;
-pub mod files;
+pub(crate) mod command;
+pub(crate) mod container;
+pub(crate) mod files;
 pub mod mbox;
 pub mod nsf;
 pub mod pst;
-pub mod server;
+pub(crate) mod server;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;

@@ -66,21 +66,38 @@ fn leave(app: &mut App, parting: Parting) {
 }
 
 /// Lets the engine settle. Returns what to tell the user once the screen is theirs again.
-pub async fn wind_up(app: &mut App) -> Result<Option<String>> {
+pub async fn wind_up(app: &mut App) -> Result<Vec<String>> {
     let was_running = app.service.is_busy(Slot::Run);
     app.runner.run.stop.store(true, Ordering::Relaxed);
-    let service = &mut app.service;
-    let settled = async {
-        while service.is_busy(Slot::Run) || service.is_busy(Slot::Changes) {
-            if let Message::Answer(slot, ticket, _) = service.next().await {
-                service.accept(slot, ticket);
-            }
-        }
-    };
-    let _ = timeout(LONGEST_WAIT, settled).await;
-    if app.parting == Parting::Stop {
-        return Ok(was_running.then(|| "The run is stopped. `mailkeep` or `mailkeep run` resumes it.".to_owned()));
+    app.notices.clear();
+    let _ = timeout(LONGEST_WAIT, settle(app)).await;
+    let mut words = Vec::from_iter(app.notices.current().map(|answer| answer.text().to_owned()));
+    if app.service.is_busy(Slot::Changes) {
+        words.push("The last change was still under way, and may not have been made.".to_owned());
     }
+    match app.parting {
+        Parting::Detach => words.push(run_in_background(app)?),
+        Parting::Stop if was_running => {
+            words.push("The run is stopped. `mailkeep` or `mailkeep run` resumes it.".to_owned())
+        }
+        Parting::Stop => {}
+    }
+    Ok(words)
+}
+
+/// Of the answers that are still owed, only those to changes matter now.
+async fn settle(app: &mut App) {
+    while app.service.is_busy(Slot::Run) || app.service.is_busy(Slot::Changes) {
+        if let Message::Answer(slot, ticket, answer) = app.service.next().await
+            && app.service.accept(slot, ticket)
+            && slot == Slot::Changes
+        {
+            answer(app);
+        }
+    }
+}
+
+fn run_in_background(app: &App) -> Result<String> {
     let log = app.service.directory.join("run.log");
     let start = || {
         let output = crate::store::open_private_file(&log)?;
@@ -93,7 +110,7 @@ pub async fn wind_up(app: &mut App) -> Result<Option<String>> {
         command.spawn()
     };
     let child = start().context("cannot start a run in the background")?;
-    Ok(Some(format!("Process {} goes on archiving, and writes to {}.", child.id(), log.display())))
+    Ok(format!("Process {} goes on archiving, and writes to {}.", child.id(), log.display()))
 }
 
 /// `eprintln!` would panic after a hang-up.

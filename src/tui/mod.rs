@@ -1,7 +1,7 @@
 //! The workstation. Keys and answers change an [`App`], drawing only reads it, and all else happens on other threads.
 //!
 //! - `commands` is the one table behind the keys, the footer, the help, the palette and the docs.
-//! - `mailboxes`, `queue`, `mail` and `policies` are the screens. Each asks `service` for what it lacks.
+//! - Each `app::Screen` has a module of its name, which asks `service` for what it lacks.
 //! - `canvas` takes text only as `render::styled::Line`, so mail cannot reach the terminal unescaped.
 
 mod app;
@@ -68,9 +68,9 @@ pub fn run(launch: Launch) -> Result<()> {
     terminal::listen(app.service.sender());
     overview::watch(&app);
     let outcome = runtime.block_on(serve(&mut app, &mut terminal));
-    let last_word = runtime.block_on(leaving::wind_up(&mut app));
+    let last_words = runtime.block_on(leaving::wind_up(&mut app));
     drop(terminal);
-    if let Some(text) = last_word? {
+    for text in last_words? {
         leaving::say(&text);
     }
     outcome

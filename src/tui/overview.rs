@@ -5,6 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use jiff::tz::TimeZone;
 
 use super::App;
 use super::service::{Message, Slot};
@@ -94,11 +95,24 @@ impl Overview {
     }
 }
 
-pub fn read(archive: &Archive) -> Result<(Vec<Activity>, Vec<Mailbox>, bool)> {
+pub struct State {
+    runs: Vec<Activity>,
+    mailboxes: Vec<Mailbox>,
+    has_gdpr_work: bool,
+    zone: TimeZone,
+}
+
+pub fn read(archive: &Archive) -> Result<State> {
+    let zone = archive.config().timezone.clone();
     if archive.reviewer().is_some() {
-        return Ok(Default::default());
+        return Ok(State { runs: Vec::new(), mailboxes: Vec::new(), has_gdpr_work: false, zone });
     }
-    Ok((archive.activities(), archive.mailboxes()?, has_gdpr_work(archive)))
+    Ok(State {
+        runs: archive.activities(),
+        mailboxes: archive.mailboxes()?,
+        has_gdpr_work: has_gdpr_work(archive),
+        zone,
+    })
 }
 
 /// The GDPR screen shows why settings do not parse.
@@ -117,7 +131,8 @@ pub fn ask(app: &mut App) {
     }
 }
 
-pub fn take(app: &mut App, (runs, mailboxes, has_gdpr_work): (Vec<Activity>, Vec<Mailbox>, bool)) {
+pub fn take(app: &mut App, State { runs, mailboxes, has_gdpr_work, zone }: State) {
+    app.zone = zone;
     app.runner.is_wanted |= has_gdpr_work && !app.service.is_read_only && !app.runner.has_failed;
     let overview = &mut app.overview;
     for before in overview.outstanding() {
@@ -140,11 +155,12 @@ pub fn take(app: &mut App, (runs, mailboxes, has_gdpr_work): (Vec<Activity>, Vec
 pub fn watch(app: &App) {
     let (directory, messages) = (app.service.directory.clone(), app.service.sender().clone());
     thread::spawn(move || {
-        let Ok(archive) = Archive::open(&directory, true) else { return };
+        let Ok(mut archive) = Archive::open(&directory, true) else { return };
         let mut seen = None;
         loop {
-            let is_running = !archive.activities().is_empty();
-            let now = Some((is_running, archive.change_mark().ok(), has_gdpr_work(&archive)));
+            archive.reload_config();
+            let (is_running, zone) = (!archive.activities().is_empty(), archive.config().timezone.clone());
+            let now = Some((is_running, archive.change_mark().ok(), has_gdpr_work(&archive), zone));
             if (is_running || now != seen) && messages.send(Message::Changed).is_err() {
                 return;
             }

@@ -193,14 +193,17 @@ impl Service {
             // HTML is laid out by recursion, and gets as much stack as it has on the command line.
             let builder = thread::Builder::new().name(format!("{slot:?}")).stack_size(8 << 20);
             let serve = move || {
-                let mut archive = Err(anyhow!("not opened"));
+                let mut archive: Result<Archive> = Err(anyhow!("not opened"));
                 while let Ok(mut question) = asked.recv() {
                     while slot != Slot::Changes
                         && let Ok(newer) = asked.recv_timeout(question.delay)
                     {
                         question = newer;
                     }
-                    archive = archive.or_else(|_| slot.open(&directory, is_read_only, reviewer.as_ref()));
+                    match &mut archive {
+                        Ok(archive) => archive.reload_config(),
+                        Err(_) => archive = slot.open(&directory, is_read_only, reviewer.as_ref()),
+                    }
                     let answer = (question.work)(archive.as_ref().map_err(|error| anyhow!("{error:#}")));
                     let _ = answers.send(Message::Answer(slot, question.ticket, answer));
                     // The allocator gives memory back only while it is used, and this thread may now sleep for hours.

@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 
 use jiff::tz::TimeZone;
 use mailkeep::config::Schedule;
+use mailkeep::engine::{Archive, Import};
 use mailkeep::model::Time;
 use mailkeep::store::catalog::{Catalog, KnownJob};
 use serde_json::Value;
 
 use crate::disk::Disk;
 use crate::job::{JOB, Live, Site};
+use crate::support::{mbox, message};
 
 struct Watcher(Child);
 
@@ -107,4 +109,19 @@ fn a_clock_change_neither_skips_nor_doubles_a_run() {
         times(&["0 2 * * *", "0 3 * * *"], "2027-03-28T00:00Z"),
         ["28 03:00+0200", "29 02:00+0200", "29 03:00+0200"]
     );
+}
+
+#[test]
+fn a_watcher_archives_under_the_settings_of_the_moment() {
+    let site = Site::indexed(Disk::start);
+    let queue = |name: &str| {
+        let paths = vec![site.write(&format!("{name}.mbox"), mbox(&[message("Large", &"word ".repeat(400))]))];
+        Archive::open(&site.archive(), false).unwrap().add(&Import { paths, ..Import::default() }).unwrap();
+        wait_until("it is archived", || site.mailbox(name)["runState"] != "finalProcessing");
+        site.errors().len()
+    };
+    let _watcher = Watcher::start(&site);
+    assert_eq!(queue("before"), 0);
+    site.write("archive/config.toml", "[limits]\nitem_bytes = 1000\n");
+    assert_eq!(queue("after"), 1);
 }

@@ -110,6 +110,13 @@ fn an_emlx_file_gives_its_message_and_its_flags() {
 }
 
 #[test]
+fn an_emlx_file_is_shown_with_its_formatting() {
+    let file = emlx("Content-Type: text/html\n\n<b>pear</b>\n", 0);
+    let body = mailkeep::formats::body(Format::Emlx, file.as_bytes(), &Context::default());
+    assert!(body.and_then(|body| body.html).unwrap().contains("<b>pear</b>"));
+}
+
+#[test]
 fn an_emlx_file_that_lacks_bytes_or_parts_is_partial() {
     let whole = emlx(&message("Apple", "pear"), 0);
     assert!(mime::split_emlx(&whole.as_bytes()[..80]).unwrap().is_partial);

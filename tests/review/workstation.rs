@@ -60,6 +60,37 @@ fn duplicates_threads_saved_searches_and_terms_are_a_key_away() {
 }
 
 #[test]
+fn narrowing_applies_to_every_alternative_while_duplicates_are_hidden() {
+    let scratch = office();
+    scratch.import("late.mbox", mbox(&[headed("X: 1", "Late", "A heron.").replace("6 Jan", "6 Feb")]));
+    let mut window = Window::open(&scratch);
+    window.press("3 /").answer("lunch OR heron").press("D j Enter").shows("1/2").press("m Enter").shows("1/1");
+    window.shows("dedupe:all (lunch OR heron)");
+}
+
+#[test]
+fn a_saved_search_keeps_to_the_chosen_mailbox() {
+    let scratch = office();
+    let mut window = Window::open(&scratch);
+    window.press("3 Shift-Tab j Tab /").answer("lunch OR offer").press("S Enter");
+    window.shows("For mailbox:ana in:archive (lunch OR offer)");
+}
+
+#[test]
+fn a_mistyped_first_number_is_refused() {
+    let scratch = office();
+    let mut window = Window::open(&scratch);
+    window.press("3 e j j j Enter /").answer("First").press("Enter").answer("41").shows("First number 41");
+    window
+        .press("/")
+        .answer("First")
+        .press("Enter")
+        .answer("4l")
+        .shows("`4l` cannot be the first number")
+        .shows("First number 41");
+}
+
+#[test]
 fn the_list_or_the_marked_records_are_exported_with_the_chosen_settings() {
     let scratch = office();
     let mut window = Window::open(&scratch);

@@ -49,3 +49,17 @@ fn a_long_queue_is_paged_without_skipping_a_job() {
     window.press("G k").shows("> 699 DONE").press("Enter").shows("Subject Note 698");
     window.press("2 s G Enter").shows("No job has failed");
 }
+
+#[test]
+fn an_open_window_follows_the_settings() {
+    let scratch = Scratch::new();
+    scratch.write("archive/config.toml", "[limits]\nitem_bytes = 1000\n");
+    scratch.write("ada/cur/1:2,", message("Large", &"word ".repeat(400)));
+    scratch.run(&["import", "ada"]).exits(3);
+    let mut window = Window::open(&scratch);
+    window.press("e r").shows("Tried 2 times");
+    scratch.write("archive/config.toml", "[limits");
+    window.press("r").shows("Tried 3 times");
+    scratch.write("archive/config.toml", "[archive]\ntimezone = 'Pacific/Pago_Pago'\n");
+    window.press("r").shows("DONE 1 ERROR 0").press("3 /").answer("DocDate:2020-01-05").shows("Subject Large");
+}

@@ -72,6 +72,20 @@ fn quitting_restores_the_terminal() {
 }
 
 #[test]
+fn quitting_tells_of_a_change_that_it_cut_off() {
+    let scratch = archived();
+    let _turn = Turn::take(&scratch.archive(), "engine", &AtomicBool::new(false)).unwrap();
+    let mut pty = open(&scratch);
+    pty.send(":access\rElunch\r")
+        .wait_for("Reason")
+        .send("request 14\r")
+        .wait_for("cannot be undone")
+        .send("j\rq")
+        .exit();
+    assert!(pty.has_written("stopped before anything was deleted") || pty.has_written("may not have been made"));
+}
+
+#[test]
 fn only_the_drawing_thread_s_panic_ends_the_screen() {
     const ROLE: &str = "MAILKEEP_TEST_PANICS";
     if std::env::var_os(ROLE).is_some() {

@@ -53,12 +53,13 @@ impl Mail {
     /// The search with the chosen folder, as a command would take it.
     pub fn whole_text(&self) -> String {
         let place = self.folders.place();
-        let mailbox = place.mailbox.as_ref().map(|name| format!("mailbox:{} ", search::quoted(name)));
+        let kind = if place.is_live { "gdpr" } else { "archive" };
+        let mailbox = place.mailbox.as_ref().map(|name| format!("mailbox:{} in:{kind} ", search::quoted(name)));
         let folder = (!place.folder.is_top()).then(|| format!("folder:{} ", search::quoted(&place.folder.to_string())));
         match (mailbox.into_iter().chain(folder).collect::<String>(), self.text.trim()) {
             (place, "") => place + "is:item",
             (place, text) if place.is_empty() => text.to_owned(),
-            (place, text) => format!("{place}({text})"),
+            (place, text) => place + &search::enclosed(text),
         }
     }
 

@@ -72,11 +72,11 @@ fn choose(app: &mut App, title: &str, choices: Vec<(String, String, u64)>) {
 }
 
 fn narrow(app: &mut App, term: &str) {
-    let text = match (&app.mail.search, app.mail.text.trim()) {
+    let text = match &app.mail.search {
         // Without a query the list has items alone, and so had the counts.
-        (None, _) => format!("is:item {term}"),
-        (Some(Query::Or(_)), text) if text.contains("OR") => format!("({text}) {term}"),
-        (_, text) => format!("{text} {term}"),
+        None => format!("is:item {term}"),
+        Some(Query::Or(_) | Query::Distinct(..)) => format!("{} {term}", search::enclosed(&app.mail.text)),
+        Some(_) => format!("{} {term}", app.mail.text.trim()),
     };
     search::set(app, &text);
 }

@@ -116,3 +116,17 @@ fn values(app: &App, keyword: &str) -> Vec<Candidate> {
         _ => Vec::new(),
     }
 }
+
+/// A query's `dedupe:` term, which may be empty, and its other words. Kept in front, the term can be found again.
+pub fn split_dedupe(text: &str) -> (&str, String) {
+    let (terms, rest): (Vec<_>, Vec<_>) = text.split(' ').partition(|word| word.to_lowercase().starts_with("dedupe:"));
+    (terms.first().unwrap_or(&""), rest.join(" ").trim().to_owned())
+}
+
+/// A query to which terms can be added. Without brackets they would narrow only the last of its alternatives.
+pub fn enclosed(text: &str) -> String {
+    match split_dedupe(text) {
+        (dedupe, rest) if rest.contains("OR") => format!("{dedupe} ({rest})").trim_start().to_owned(),
+        _ => text.trim().to_owned(),
+    }
+}

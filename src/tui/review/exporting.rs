@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use anyhow::{Context, Result};
 use strum::VariantArray;
 
 use crate::engine::{Archive, Run};
@@ -86,7 +87,8 @@ fn settings(app: &mut App) {
         let value = text(request).clone();
         let shown = value.clone().unwrap_or_else(|| usual.to_owned());
         let keep = move |request: &mut Request, typed: String| {
-            *text(request) = Some(typed).filter(|own| !own.trim().is_empty())
+            *text(request) = Some(typed).filter(|own| !own.trim().is_empty());
+            Ok(())
         };
         entries.push(row(
             label,
@@ -95,8 +97,12 @@ fn settings(app: &mut App) {
         ));
     }
     let first = request.first_number.unwrap_or(1).to_string();
-    let keep =
-        |request: &mut Request, typed: String| request.first_number = typed.trim().parse::<u32>().ok().map(u64::from);
+    let keep = |request: &mut Request, typed: String| {
+        let parse = |text: &str| text.parse::<u32>().with_context(|| format!("`{text}` cannot be the first number"));
+        request.first_number =
+            Some(typed.trim()).filter(|text| !text.is_empty()).map(parse).transpose()?.map(u64::from);
+        Ok(())
+    };
     entries.push(row(
         "First number",
         &first,
@@ -115,9 +121,15 @@ fn settings(app: &mut App) {
     app.open(Menu::new(&format!("Export as {format}"), entries));
 }
 
-fn edit(app: &mut App, label: &str, text: &str, hint: &str, keep: impl FnOnce(&mut Request, String) + 'static) {
+fn edit(
+    app: &mut App,
+    label: &str,
+    text: &str,
+    hint: &str,
+    keep: impl FnOnce(&mut Request, String) -> Result<()> + 'static,
+) {
     let prompt = Prompt::new(label, |app, typed| {
-        keep(&mut app.review.export.request, typed);
+        app.notices.unless_failed(keep(&mut app.review.export.request, typed));
         settings(app);
     });
     let prompt = prompt.with_text(text).with_hint(hint);

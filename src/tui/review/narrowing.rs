@@ -13,16 +13,15 @@ pub fn duplicates(app: &mut App) {
         ("Hide duplicates across all mailboxes", "dedupe:all"),
         ("Hide duplicates within each mailbox", "dedupe:mailbox"),
     ];
-    let (terms, rest): (Vec<_>, Vec<_>) =
-        app.mail.text.split(' ').partition(|word| word.to_lowercase().starts_with("dedupe:"));
+    let (chosen, rest) = search::split_dedupe(&app.mail.text);
     let entries = choices.map(|(label, term)| {
-        let text = match (term, rest.join(" ").trim()) {
+        let text = match (term, rest.as_str()) {
             ("", "is:item") => String::new(),
             // Without a query the list has items alone.
             (_, "") if !term.is_empty() => format!("{term} is:item"),
             (_, rest) => format!("{term} {rest}").trim().to_owned(),
         };
-        let is_chosen = terms.first().unwrap_or(&"").eq_ignore_ascii_case(term);
+        let is_chosen = chosen.eq_ignore_ascii_case(term);
         Entry::new(vec![Line::plain(label)], move |app| search::set(app, &text)).marked(is_chosen)
     });
     app.open(Menu::new("Duplicates", entries));
