@@ -28,6 +28,7 @@ pub enum Cause {
     Missing,
     Empty,
     Changed,
+    OtherMail,
     Corrupt,
     Encrypted,
     Unsupported,
@@ -51,6 +52,7 @@ impl Cause {
             Cause::Missing => "Restore it and retry, or follow a moved source with `mailbox relocate`.",
             Cause::Empty => "Restore the message from a backup and retry, or waive it if there is none.",
             Cause::Changed => "Close the program that writes to the source, or work on a copy, then retry.",
+            Cause::OtherMail => "Put the mailbox's own source back and retry, or waive this if it is gone.",
             Cause::Corrupt => "Get a sound copy of the source, or repair a copy of it, then retry.",
             Cause::Encrypted => {
                 "Export it without encryption; a container also opens on a retry with `--password-file`."

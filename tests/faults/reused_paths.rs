@@ -33,7 +33,7 @@ fn other_mail_is_refused_until_it_is_given_a_mailbox() {
 
         scratch.ok(&["import", path, "--mailbox", "bruno"]);
         scratch.run(&["mailbox", "recheck", "usb"]).exits(3);
-        assert!(scratch.errors()[0]["message"].as_str().unwrap().contains("other mail"));
+        assert_eq!(scratch.errors()[0]["cause"], "other-mail");
         assert_eq!([scratch.count("mailbox:usb"), scratch.count("mailbox:bruno")], [21, 21]);
 
         scratch.ok(&["import", path, "--mailbox", "usb"]);

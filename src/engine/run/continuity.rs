@@ -116,7 +116,7 @@ fn other_mail(
         "it holds other mail than when it fed `{name}`, which has {known} of its {read} items; \
          `mailkeep import {path} --mailbox NAME` gives it a mailbox of its own, and `--mailbox {own}` adds it to that one"
     );
-    Ok(Some(Failure::new(Cause::Changed, message)))
+    Ok(Some(Failure::new(Cause::OtherMail, message)))
 }
 
 fn is_known(catalog: &Catalog, mailbox: &Mailbox, bytes: &[u8]) -> Result<bool> {
