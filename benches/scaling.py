@@ -8,6 +8,7 @@ import random
 import shutil
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -105,7 +106,10 @@ def main() -> None:
             runs: dict[str, Callable[[], Sample]] = {}
             for name, size in (("usual", count), ("large", 10 * count)):
                 Path(work, name).mkdir()
-                runs[name] = partial(imported, args.binary, archive, shape(Path(work, name), size))
+                # A child's peak memory starts at its parent's, so another process makes the input.
+                with ProcessPoolExecutor(1) as maker:
+                    paths = maker.submit(shape, Path(work, name), size).result()
+                runs[name] = partial(imported, args.binary, archive, paths)
             runs["verify"] = partial(timed, [args.binary, "--archive", archive, "verify"])
             usual, large, verify = alternate(1 if shape is mailboxes else args.rounds, runs).values()
             if shape is mailboxes:
