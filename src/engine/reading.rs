@@ -96,8 +96,12 @@ impl Archive {
     fn read<T>(&self, stored: &StoredRecord, read: impl FnOnce(&[u8], &Context) -> T) -> Result<Option<T>> {
         let bytes = self.original(stored)?;
         let settings = self.settings(self.whole_catalog()?.mailbox(stored.mailbox)?.as_ref(), &[])?;
+        let is_declared =
+            matches!(stored.record.file_type.parse(), Ok(Format::Html | Format::ICalendar | Format::VCard));
+        let charset = stored.record.fields.number(Field::CodePage).filter(|_| is_declared).map(|page| page.to_string());
         let context = Context {
             name: stored.record.name.as_deref(),
+            charset: charset.as_deref(),
             codepage: settings.codepage,
             forced_codepage: settings.forced_codepage,
             bytes_left: settings.limits.expansion_bytes,

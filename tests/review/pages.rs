@@ -56,3 +56,18 @@ fn a_long_index_has_pages_and_any_number_of_workers_writes_the_same() {
         assert!(one.files == other.files, "{format}");
     }
 }
+
+#[test]
+fn an_attachment_is_shown_in_the_charset_that_its_parent_declares() {
+    // Unlabelled, these bytes pass for Latin-1.
+    let event = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nDESCRIPTION:price 5 @\nEND:VEVENT\nEND:VCALENDAR";
+    let card = "BEGIN:VCARD\nFN:Ada\nNOTE:price 5 @\nEND:VCARD";
+    for content in ["<html><body><p>price 5 @</p></body></html>", event, card, "price 5 @"] {
+        let bytes: Vec<_> = content.bytes().map(|byte| if byte == b'@' { 0xA4 } else { byte }).collect();
+        let mail = message_with("Offer", &[("file", &bytes)]);
+        let scratch = Scratch::new();
+        scratch.import("ada.eml", mail.replace("application/octet-stream", "text/plain; charset=iso-8859-15"));
+        let page = scratch.show(&scratch.only("is:child"), "--html").text();
+        assert!(page.contains("price 5 €"), "{page}");
+    }
+}

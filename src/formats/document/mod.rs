@@ -15,15 +15,16 @@ pub(super) mod signature;
 mod xml;
 
 use super::{Body, Context, Format, Parts, Reading, rtf};
-use crate::model::ProblemCode;
+use crate::model::{Field, ProblemCode};
 use output::Output;
 
 /// Reads any file that is neither mail nor a container.
 pub fn read(format: Format, bytes: &[u8], context: &Context, parts: &mut Parts) -> Reading {
     let reader: fn(&[u8], &mut Output) = match format {
         _ if bytes.is_empty() => return Reading::default(),
-        Format::Text | Format::Csv | Format::Xml | Format::Html => return plain::read(format, bytes, context),
-        Format::ICalendar | Format::VCard => return cards::read(bytes, context, parts),
+        Format::Text | Format::Csv | Format::Xml => return plain::read(format, bytes, context),
+        Format::Html => return with_code_page(plain::read(format, bytes, context), context),
+        Format::ICalendar | Format::VCard => return with_code_page(cards::read(bytes, context, parts), context),
         Format::Rtf => return rtf::read(bytes, context, parts),
         Format::Pdf => pdf::read,
         Format::Mdb | Format::Accdb => access::read,
@@ -35,6 +36,12 @@ pub fn read(format: Format, bytes: &[u8], context: &Context, parts: &mut Parts) 
     let mut out = Output::new(bytes.len(), context, parts);
     reader(bytes, &mut out);
     out.finish()
+}
+
+/// A body is read anew without its parent, so the record keeps the charset that the parent declared.
+fn with_code_page(mut reading: Reading, context: &Context) -> Reading {
+    reading.fields.set_some(Field::CodePage, context.charset.and_then(super::charset::code_page).map(i64::from));
+    reading
 }
 
 fn unread(format: Format) -> Reading {
