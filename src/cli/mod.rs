@@ -121,6 +121,8 @@ enum Outcome {
     Done,
     /// With ERROR jobs, an incomplete mailbox or damage.
     Troubled,
+    /// With an error that was already reported.
+    Failed,
 }
 
 impl Outcome {
@@ -138,6 +140,7 @@ pub fn main() -> ExitCode {
     match Cli::parse_lookup().unwrap_or_else(Cli::parse).run() {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Troubled) => ExitCode::from(3),
+        Ok(Outcome::Failed) => ExitCode::FAILURE,
         Err(error) if error.downcast_ref().is_some_and(|own: &io::Error| own.kind() == io::ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
         }
@@ -216,7 +219,7 @@ impl Cli {
 }
 
 fn workstation(launch: Launch) -> Result<Outcome> {
-    crate::tui::run(launch).map(|()| Outcome::Done)
+    crate::tui::run(launch).map(|is_settled| if is_settled { Outcome::Done } else { Outcome::Failed })
 }
 
 /// Parses one of an enum's names, and lists them in the help.

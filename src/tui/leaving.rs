@@ -65,14 +65,16 @@ fn leave(app: &mut App, parting: Parting) {
     app.open(menu);
 }
 
-/// Lets the engine settle. Returns what to tell the user once the screen is theirs again.
-pub async fn wind_up(app: &mut App) -> Result<Vec<String>> {
+/// Lets the engine settle. Returns what to tell the user once the screen is theirs again, and whether the changes
+/// that were still under way were made.
+pub async fn wind_up(app: &mut App) -> Result<(Vec<String>, bool)> {
     let was_running = app.service.is_busy(Slot::Run);
     app.runner.run.stop.store(true, Ordering::Relaxed);
     app.notices.clear();
     let _ = timeout(LONGEST_WAIT, settle(app)).await;
     let mut words = Vec::from_iter(app.notices.current().map(|answer| answer.text().to_owned()));
-    if app.service.is_busy(Slot::Changes) {
+    let is_cut_off = app.service.is_busy(Slot::Changes);
+    if is_cut_off {
         words.push("The last change was still under way, and may not have been made.".to_owned());
     }
     match app.parting {
@@ -82,7 +84,7 @@ pub async fn wind_up(app: &mut App) -> Result<Vec<String>> {
         }
         Parting::Stop => {}
     }
-    Ok(words)
+    Ok((words, !is_cut_off && !app.notices.has_error()))
 }
 
 /// Of the answers that are still owed, only those to changes matter now.

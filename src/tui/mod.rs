@@ -57,7 +57,8 @@ pub struct Launch {
     pub notice: Option<String>,
 }
 
-pub fn run(launch: Launch) -> Result<()> {
+/// Returns false if a change that was under way at the end failed or was cut off, which it has then said.
+pub fn run(launch: Launch) -> Result<bool> {
     ensure!(
         io::stdin().is_terminal() && io::stdout().is_terminal(),
         "the workstation needs a terminal; `mailkeep --help` lists the subcommands, which do not"
@@ -70,10 +71,11 @@ pub fn run(launch: Launch) -> Result<()> {
     let outcome = runtime.block_on(serve(&mut app, &mut terminal));
     let last_words = runtime.block_on(leaving::wind_up(&mut app));
     drop(terminal);
-    for text in last_words? {
+    let (last_words, is_settled) = last_words?;
+    for text in last_words {
         leaving::say(&text);
     }
-    outcome
+    outcome.map(|()| is_settled)
 }
 
 async fn serve(app: &mut App, terminal: &mut Terminal) -> Result<()> {

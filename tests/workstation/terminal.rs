@@ -76,13 +76,15 @@ fn quitting_tells_of_a_change_that_it_cut_off() {
     let scratch = archived();
     let _turn = Turn::take(&scratch.archive(), "engine", &AtomicBool::new(false)).unwrap();
     let mut pty = open(&scratch);
-    pty.send(":access\rElunch\r")
+    let status = pty
+        .send(":access\rElunch\r")
         .wait_for("Reason")
         .send("request 14\r")
         .wait_for("cannot be undone")
         .send("j\rq")
         .exit();
     assert!(pty.has_written("stopped before anything was deleted") || pty.has_written("may not have been made"));
+    assert_eq!(status.code(), Some(1));
 }
 
 #[test]
