@@ -83,10 +83,10 @@ impl ExportArgs {
             byte_order_mark: (self.bom || self.no_bom).then_some(self.bom),
             is_metadata_only: self.no_files,
         };
+        let query = archive.parse_query(&request.query)?;
+        out.notes(archive.doubt_export(&request.query, &query)?);
         let exported = RunOptions::with_workers(self.workers).show(|run| export::run(archive, &request, run))?;
         let printed = out.result(&exported, exported.sentence());
-        let query = archive.parse_query(&request.query)?;
-        out.notes(archive.doubts(&request.query)?.into_iter().chain(archive.doubt_families(&query)?));
         out.notes(archive.coverage(&query)?.notes());
         if exported.failures > 0 { Ok(Outcome::Troubled) } else { printed.map(|()| Outcome::Done) }
     }

@@ -51,8 +51,15 @@ impl Archive {
         Ok(())
     }
 
+    /// What to say before an export of `query`, which was typed as `text`, writes anything.
+    pub fn doubt_export(&self, text: &str, query: &Query) -> Result<Vec<String>> {
+        self.need_existing()?;
+        self.need_whole_index()?;
+        Ok(self.doubts(text)?.into_iter().chain(self.doubt_families(query)?).collect())
+    }
+
     /// A warning if whole families bring records along that the query rules out, such as a privileged attachment.
-    pub fn doubt_families(&self, query: &Query) -> Result<Option<String>> {
+    fn doubt_families(&self, query: &Query) -> Result<Option<String>> {
         let matches = if let Query::Distinct(_, inner) = query { inner } else { query };
         let (whole, clean) = (Query::Families(Box::new(matches.clone())), query.by_family());
         if whole == clean {
@@ -61,7 +68,7 @@ impl Archive {
         let mixed = self.search(&Query::And(vec![Query::IsItem, whole, Query::Not(Box::new(clean))]))?.total();
         Ok((mixed > 0).then(|| {
             format!(
-                "families go whole, so {} took along what the query rules out; `-familytag:TAG` keeps such a family back",
+                "families go whole, so {} would take along what the query rules out; `-familytag:TAG` keeps such a family back",
                 plural(mixed as u64, "item")
             )
         }))

@@ -57,7 +57,10 @@ fn an_export_says_when_a_family_brings_what_was_ruled_out() {
     scratch.ok(&["tag", "add", "privileged", "secret"]);
     let export = |query, out| scratch.ok(&["export", query, "--dedupe", "--format", "eml", "--out", out]);
     let (leaky, tight) = (export("lease -tag:privileged", "one"), export("lease -familytag:privileged", "two"));
-    assert!(leaky.text().contains("2 items") && leaky.stderr.contains("1 item took along"), "{}", leaky.stderr);
+    assert!(leaky.text().contains("2 items") && leaky.stderr.contains("1 item would take along"), "{}", leaky.stderr);
+    // The directory is taken now, so this export ends before its first file.
+    let refused = scratch.run(&["export", "lease -tag:privileged", "--format", "eml", "--out", "one"]).exits(1).stderr;
+    assert!(refused.contains("1 item would take along"), "{refused}");
     assert!(tight.text().contains("1 item ") && tight.stderr.is_empty(), "{}", tight.stderr);
 }
 

@@ -4,7 +4,7 @@ use mailkeep::engine::Reviewer;
 use mailkeep::tui::Launch;
 
 use crate::exported::{Export, column};
-use crate::support::{Scratch, mbox};
+use crate::support::{Scratch, mbox, message_with};
 use crate::window::Window;
 use crate::{headed, titles};
 
@@ -108,6 +108,38 @@ fn the_list_or_the_marked_records_are_exported_with_the_chosen_settings() {
     window.press("v e Enter").answer(scratch.path("all").to_str().unwrap()).shows("Error:").shows("1 marked");
     window.press("e Enter").answer(scratch.path("one").to_str().unwrap()).shows("Exported 1 item");
     assert!(Export::read(scratch.path("one")).only(".eml").contains("Offer"));
+}
+
+#[test]
+fn an_export_warns_of_what_families_take_along_before_it_asks_where_to() {
+    let scratch = office();
+    scratch.import("cy.mbox", mbox(&[message_with("walrus", &[("advice.txt", b"secret")])]));
+    scratch.ok(&["tag", "add", "privileged", "secret"]);
+    let mut window = Window::open(&scratch);
+    window.press("3 /").answer("walrus -tag:privileged").press("e Enter");
+    window.shows("Export into").shows("1 item would take along").press("Esc");
+    window.press("g v e Enter").shows("Export into").lacks("take along").press("Esc");
+    window.press("v e Enter").shows("1 item would take along").press("Esc");
+    window.press("/ Ctrl-u").answer("walrus -familytag:privileged").press("e Enter");
+    window.shows("Export into").lacks("Warning").press("Esc");
+    window.press("/ Ctrl-u").answer("walrus -tag:privilegd").press("e Enter");
+    window.shows("Warning: no record has the tag `privilegd`");
+}
+
+#[test]
+fn a_search_says_what_in_it_looks_mistyped() {
+    let scratch = office();
+    let mut window = Window::open(&scratch);
+    window.press("3");
+    for (query, doubt) in [
+        ("walrus -tag:hoot", "no record has the tag `hoot`"),
+        ("tag:hoot", "no record has the tag `hoot`"),
+        ("mailbox:anna", "no record is in a mailbox `anna`"),
+        ("folder:Inbx", "no record is in a folder `Inbx`"),
+        ("form:ada", "`form:ada` is taken as plain words"),
+    ] {
+        window.press("/ Ctrl-u").answer(query).shows(doubt).press("Esc").lacks(doubt);
+    }
 }
 
 #[test]

@@ -41,6 +41,8 @@ pub struct Listing {
     /// Whether `found` answers an earlier query.
     pub is_outdated: bool,
     pub coverage: Coverage,
+    /// What in the search is probably mistyped.
+    pub doubts: Vec<String>,
     pub cursor: Cursor,
     rows: HashMap<u64, Vec<Line>>,
     asked: Asked<(Query, Option<Query>, Order)>,
@@ -54,6 +56,7 @@ impl Default for Listing {
             found: Load::Loading,
             is_outdated: false,
             coverage: Coverage::default(),
+            doubts: Vec::new(),
             cursor: Cursor::default(),
             rows: HashMap::new(),
             asked: Asked::default(),
@@ -109,10 +112,12 @@ fn search(app: &mut App, (query, widened, order): (Query, Option<Query>, Order),
     app.service.forget(Slot::Ranking);
     let find = move |archive: &Archive| {
         let mut hits = archive.search(&query)?;
-        let widened = widened.filter(|_| hits.total() == 0);
+        let mut widened = widened.filter(|_| hits.total() == 0);
         if let Some(widened) = &widened {
             hits = archive.search(widened)?;
         }
+        // A star that finds nothing either would only hide a mistyped name.
+        widened.take_if(|_| hits.total() == 0);
         let (is_widened, query, total) = (widened.is_some(), widened.unwrap_or(query), hits.total());
         if unchanged_at == Some(total) {
             return Ok(Answer::Unchanged(query));
@@ -139,7 +144,7 @@ fn search(app: &mut App, (query, widened, order): (Query, Option<Query>, Order),
         if need == Need::Refresh {
             list.cursor.follow(kept.unwrap_or(list.cursor.at));
         } else {
-            (list.cursor.at, list.coverage) = (0, Coverage::default());
+            (list.cursor.at, list.coverage, list.doubts) = (0, Coverage::default(), Vec::new());
         }
         let (query, is_partial) = (found.query.clone(), found.numbers.len() < found.total);
         list.rows = if list.columns == asked_columns { rows } else { HashMap::new() };
@@ -148,7 +153,7 @@ fn search(app: &mut App, (query, widened, order): (Query, Option<Query>, Order),
     });
 }
 
-/// The rest of the order, and what the search could not see.
+/// The rest of the order, what the search could not see, and what in it looks mistyped.
 fn follow_up(app: &mut App, query: Query, order: Order, unsorted: Option<Hits>) {
     let delay = if app.prompt().is_some() { TYPING_PAUSE } else { Duration::ZERO };
     if let Some(mut hits) = unsorted {
@@ -159,9 +164,12 @@ fn follow_up(app: &mut App, query: Query, order: Order, unsorted: Option<Hits>) 
             }
         });
     }
-    let cover = move |archive: &Archive| archive.coverage(&query);
+    let typed = app.mail.search.is_some().then(|| app.mail.text.clone());
+    let cover = move |archive: &Archive| {
+        Ok((archive.coverage(&query)?, typed.map_or(Ok(Vec::new()), |text| archive.doubts(&text))?))
+    };
     app.service.ask_after(delay, Slot::Coverage, cover, |app, result| {
-        app.mail.list.coverage = app.notices.unless_failed(result).unwrap_or_default();
+        (app.mail.list.coverage, app.mail.list.doubts) = app.notices.unless_failed(result).unwrap_or_default();
     });
 }
 

@@ -131,7 +131,7 @@ fn why_empty(app: &App) -> &'static str {
     }
 }
 
-/// What a search cannot see.
+/// What in a search looks mistyped, and what it cannot see.
 fn blind_spots(mail: &Mail) -> Line {
     let coverage = mail.list.coverage;
     let unsearchable = if mail.search.is_some() { coverage.unsearchable } else { 0 };
@@ -142,7 +142,9 @@ fn blind_spots(mail: &Mail) -> Line {
     ];
     let notes =
         notes.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{} {what}", thousands(count)));
-    Line::new(notes.collect::<Vec<_>>().join(", "), look::WARNING)
+    // The advice after a doubt names subcommands, and would not fit.
+    let doubts = mail.list.doubts.iter().map(|own| own.rsplit_once("; ").map_or(&own[..], |(doubt, _)| doubt));
+    Line::new(doubts.map(str::to_owned).chain(notes).collect::<Vec<_>>().join(", "), look::WARNING)
 }
 
 fn draw_preview(mail: &mut Mail, canvas: &mut Canvas, area: Rect) {

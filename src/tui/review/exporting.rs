@@ -143,14 +143,32 @@ fn complete_field(app: &mut App, before: &str) {
     }
 }
 
+/// The last step before anything is written, so the warnings stand above its prompt.
 fn ask_for_directory(app: &mut App) {
+    let marks = Vec::from_iter(app.review.marks.iter().copied());
+    let (text, query) = (app.mail.whole_text(), app.mail.query());
+    let doubt = move |archive: &Archive| {
+        let marked = marked_families(archive, &marks)?.map(|own| archive.parse_query(&own)).transpose()?;
+        archive.doubt_export(&text, &query.within(Vec::from_iter(marked)))
+    };
+    app.prepare(doubt, open_prompt);
+}
+
+/// A query for them, if any records are marked.
+fn marked_families(archive: &Archive, marks: &[u64]) -> Result<Option<String>> {
+    let families: Vec<_> = archive.records(marks)?.iter().map(|own| format!("family:{}", own.record.id)).collect();
+    Ok((!marks.is_empty()).then(|| families.join(" OR ")))
+}
+
+fn open_prompt(app: &mut App, doubts: Vec<String>) {
     let prompt = match app.service.reviewer {
         Some(_) => Prompt::new("Export's name", |app, name| start(app, name.trim().into()))
             .required()
             .with_hint("Such as batch-1"),
         None => files::path_prompt("Export into", start).with_hint("A new or empty directory"),
     };
-    app.open(prompt);
+    let warnings = doubts.iter().map(|doubt| Line::new(format!("Warning: {doubt}."), look::WARNING));
+    app.open(prompt.with_intro(warnings.collect()));
 }
 
 fn start(app: &mut App, directory: PathBuf) {
@@ -160,10 +178,8 @@ fn start(app: &mut App, directory: PathBuf) {
     let (query, parsed) = (app.mail.whole_text(), Some(app.mail.query()));
     let mut request = Request { query, parsed, directory, ..app.review.export.request.clone() };
     let work = move |archive: &Archive| {
-        if !marks.is_empty() {
-            let families: Vec<_> =
-                archive.records(&marks)?.iter().map(|own| format!("family:{}", own.record.id)).collect();
-            (request.query, request.parsed) = (families.join(" OR "), None);
+        if let Some(families) = marked_families(archive, &marks)? {
+            (request.query, request.parsed) = (families, None);
         }
         export::run(archive, &request, &run)
     };
