@@ -1,5 +1,6 @@
 //! File formats: bytes in, values out. Nothing here knows about archives or sources.
 
+pub(crate) mod ber;
 pub(crate) mod binary;
 pub mod charset;
 mod compound;
@@ -13,6 +14,7 @@ pub mod notes;
 pub mod outlook;
 mod packager;
 mod reader;
+mod repetition;
 pub mod rtf;
 
 pub use format::Format;

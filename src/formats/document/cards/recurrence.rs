@@ -2,7 +2,8 @@
 
 use jiff::civil::{Date, Weekday};
 
-const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+use crate::formats::repetition::{WEEKDAYS, every, ordinal, times};
+
 const FREQUENCIES: [(&str, &str); 6] = [
     ("MINUTELY", "minute"),
     ("HOURLY", "hour"),
@@ -18,6 +19,10 @@ impl Rule {
     fn part(&self, name: &str) -> Option<&str> {
         let mut parts = self.0.split(';').filter_map(|part| part.split_once('='));
         parts.find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    }
+
+    fn count(&self, name: &str) -> Option<u32> {
+        self.part(name)?.trim().parse().ok()
     }
 
     fn numbers(&self, name: &str) -> impl Iterator<Item = i8> {
@@ -57,10 +62,7 @@ impl Rule {
         let Some((_, unit)) = FREQUENCIES.iter().find(|(name, _)| name.eq_ignore_ascii_case(frequency)) else {
             return self.0.clone();
         };
-        let mut words = match self.part("INTERVAL") {
-            None | Some("1") => format!("Every {unit}"),
-            Some(interval) => format!("Every {interval} {unit}s"),
-        };
+        let mut words = every(self.count("INTERVAL").unwrap_or(1), unit);
         let mut add = |lead: &str, list: Vec<String>| {
             if !list.is_empty() {
                 words += &format!("{lead} {}", list.join(", "));
@@ -75,19 +77,8 @@ impl Rule {
         add(" on day", self.numbers("BYMONTHDAY").map(|day| day.to_string()).collect());
         let months = self.numbers("BYMONTH").filter_map(|month| Date::new(2000, month, 1).ok());
         add(" in", months.map(|date| date.strftime("%B").to_string()).collect());
-        add(",", self.part("COUNT").iter().map(|count| format!("{count} times")).collect());
+        add(",", self.count("COUNT").into_iter().map(times).collect());
         add(", until", self.until().iter().map(Date::to_string).collect());
         words
-    }
-}
-
-fn ordinal(position: i8) -> String {
-    let name =
-        ["first", "second", "third", "fourth", "fifth"].get(usize::from(position.unsigned_abs()).wrapping_sub(1));
-    let name = name.map_or_else(|| format!("{}th", position.unsigned_abs()), |name| (*name).to_owned());
-    match position {
-        -1 => "last".to_owned(),
-        ..0 => format!("{name} last"),
-        _ => name,
     }
 }

@@ -3,6 +3,7 @@
 use jiff::tz::TimeZone;
 
 use crate::formats::binary::{Cursor, u16_at, u32_at};
+use crate::formats::repetition::{WEEKDAYS, every, ordinal, times};
 use crate::model::Time;
 
 const YEARLY: u16 = 0x200D;
@@ -96,7 +97,7 @@ pub fn describe(bytes: &[u8]) -> Option<String> {
                 0x41 => "weekend day".to_owned(),
                 bits => named(bits),
             };
-            let rank = ["first", "second", "third", "fourth", "last"][rank as usize - 1];
+            let rank = ordinal(if rank == 5 { -1 } else { rank as i8 });
             ("month", format!(" on the {rank} {days}"))
         }
         Shape::LastOfMonth => ("month", " on the last day".to_owned()),
@@ -107,19 +108,13 @@ pub fn describe(bytes: &[u8]) -> Option<String> {
     };
     Some(match pattern.ending {
         Ending::On(end) => format!("{words}, until {}", date(end, "%Y-%m-%d")?),
-        Ending::After(1) => format!("{words}, once"),
-        Ending::After(count) => format!("{words}, {count} times"),
+        Ending::After(count) => format!("{words}, {}", times(count)),
         Ending::Never => words,
     })
 }
 
-fn every(count: u32, unit: &str) -> String {
-    if count > 1 { format!("Every {count} {unit}s") } else { format!("Every {unit}") }
-}
-
 pub fn weekdays(bits: u32) -> impl Iterator<Item = &'static str> {
-    const NAMES: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
-    (0..7).filter(move |day| bits >> day & 1 == 1).map(|day| NAMES[day])
+    (0..7).filter(move |day| bits >> day & 1 == 1).map(|day| WEEKDAYS[(day + 6) % 7])
 }
 
 /// The clock's reading, as if it were UTC.

@@ -4,6 +4,7 @@ use md5::{Digest as _, Md5};
 use ring::digest;
 use ring::rand::{SecureRandom, SystemRandom};
 
+use crate::formats::ber::Ber;
 use crate::formats::binary::{size_at, slice_at, u16_at, u32_at};
 use crate::formats::charset::to_utf16;
 use crate::model::Time;
@@ -111,7 +112,7 @@ fn binding_hash(certificate: &[u8]) -> &'static digest::Algorithm {
     const ECDSA: &[u8] = b"\x06\x08\x2A\x86\x48\xCE\x3D\x04\x03";
     // RSA-PSS names its hash among its parameters.
     const SHA2: &[u8] = b"\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02";
-    let algorithm = der(certificate).and_then(|(parts, _)| der(der(parts)?.1)).unwrap_or_default().0;
+    let algorithm = signature_algorithm(certificate).unwrap_or_default();
     let names = |endings: [u8; 3]| {
         let mut ids = [RSA, ECDSA, SHA2].into_iter().zip(endings);
         ids.any(|(family, ending)| memchr::memmem::find(algorithm, &[family, &[ending]].concat()).is_some())
@@ -123,12 +124,11 @@ fn binding_hash(certificate: &[u8]) -> &'static digest::Algorithm {
     }
 }
 
-/// The content of the first DER value, and what follows it.
-fn der(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
-    let [_, first, rest @ ..] = bytes else { return None };
-    let Some(digits) = first.checked_sub(0x80) else { return rest.split_at_checked((*first).into()) };
-    let (digits, rest) = rest.split_at_checked(digits.into())?;
-    rest.split_at_checked(digits.iter().fold(0, |length, digit| length << 8 | usize::from(*digit)))
+/// It follows the signed part of the certificate.
+fn signature_algorithm(certificate: &[u8]) -> Option<&[u8]> {
+    let mut parts = Ber(Ber(certificate).content()?);
+    parts.content()?;
+    parts.content()
 }
 
 fn response_key(user: &str, domain: &str, password: &str) -> [u8; 16] {
@@ -140,4 +140,21 @@ fn hmac_md5(key: &[u8; 16], message: &[u8]) -> [u8; 16] {
     let padded = |pad: u8| -> [u8; 64] { std::array::from_fn(|at| key.get(at).unwrap_or(&0) ^ pad) };
     let inner = Md5::new_with_prefix(padded(0x36)).chain_update(message).finalize();
     Md5::new_with_prefix(padded(0x5C)).chain_update(inner).finalize().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_binding_takes_the_hash_of_the_certificate_s_signature() {
+        let rsa_with = |hash: u8| [&b"\x30\x0B\x06\x09\x2A\x86\x48\x86\xF7\x0D\x01\x01"[..], &[hash]].concat();
+        for (hash, wanted) in [(5, &digest::SHA256), (12, &digest::SHA384), (13, &digest::SHA512)] {
+            // The signed part is 256 bytes long, and names another algorithm.
+            let signed = [&b"\x30\x82\x01\x00"[..], &rsa_with(12), &[0; 243]].concat();
+            let certificate = [&b"\x30\x82\x01\x11"[..], &signed, &rsa_with(hash)].concat();
+            assert_eq!(binding_hash(&certificate), wanted);
+            assert_eq!(binding_hash(&certificate[..100]), &digest::SHA256);
+        }
+    }
 }
