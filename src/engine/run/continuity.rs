@@ -11,7 +11,8 @@ use super::{Engine, Run, guarded};
 use crate::engine::Archive;
 use crate::engine::sources::Opener;
 use crate::formats::{self, Context, Format};
-use crate::model::{Cause, Digest, Failure, Place};
+use crate::model::{Cause, Digest, Failure, Place, describe_place};
+use crate::source::files::stamp;
 use crate::source::{Found, Source};
 use crate::store::Claims;
 use crate::store::catalog::{Catalog, Location, Mailbox, SourceRow};
@@ -27,6 +28,9 @@ impl Archive {
         let catalog = self.catalog()?;
         let sources = catalog.sources(mailbox.id)?;
         let Some(row) = sources.iter().find(|row| row.location == *location && is_in_doubt(row)) else { return Ok(()) };
+        if has_unchanged_files(catalog, mailbox, row)? {
+            return Ok(());
+        }
         // A run that is at work on the mailbox has its scratch directory, and looks at the source itself.
         let Some(_claim) = Claims::open(&self.directory)?.take_if_free(mailbox.id)? else { return Ok(()) };
         let scratch = Scratch::new(self, mailbox.id);
@@ -60,6 +64,19 @@ impl Engine<'_> {
         }
         Ok(())
     }
+}
+
+/// Opening a large directory is a fifth of an unchanged run. Where it is most likely the same, the run alone looks.
+fn has_unchanged_files(catalog: &Catalog, mailbox: &Mailbox, row: &SourceRow) -> Result<bool> {
+    let Location::Path(root) = &row.location else { return Ok(false) };
+    let folders = catalog.folders(Some(mailbox.id))?;
+    let fullest =
+        folders.iter().filter(|own| own.source == row.id && own.counts.done > 0).max_by_key(|own| own.counts.done);
+    let Some(folder) = fullest else { return Ok(false) };
+    Ok(catalog.jobs_from(folder.id, "", ENOUGH_UNCHANGED as usize)?.iter().all(|job| {
+        let path = root.join(describe_place("", &folder.key, &job.place.key));
+        path.metadata().is_ok_and(|file| stamp(&file) == job.place.version)
+    }))
 }
 
 /// A server's mailbox is known by its owner's name, and a store inside an item by its content.

@@ -101,7 +101,7 @@ fn list_directory(directory: &Directory, folder_key: &str, found: &mut Listing) 
 }
 
 /// Changes when a file's size or time does.
-pub(super) fn stamp(metadata: &fs::Metadata) -> u64 {
+pub fn stamp(metadata: &fs::Metadata) -> u64 {
     use std::os::unix::fs::MetadataExt;
     stamp_of(metadata.mtime() as u64, metadata.mtime_nsec() as u64, metadata.len())
 }
