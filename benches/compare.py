@@ -33,7 +33,7 @@ def text(bench: Bench, mail: Mail) -> None:
         bench.rounds,
         {
             "mu": lambda: bench.mu_index(mail),
-            "mu again": lambda: timed(bench.mu("index")),
+            "mu again": lambda: bench.mu_index(mail, is_again=True),
             "mbox": lambda: bench.archive(mail, mail.mbox),
             "floor": lambda: floor(mail.mbox, len(cores)),
             "one core": lambda: bench.archive(mail, mail.maildir, one_core),

@@ -91,9 +91,10 @@ class Bench:
     def mu(self, verb: str, *args: str | Path) -> list[str | Path]:
         return ["mu", verb, f"--muhome={self.work / 'mu'}", *args]
 
-    def mu_index(self, mail: Mail) -> Sample:
-        self.fresh("mu")
-        output(self.mu("init", f"--maildir={mail.maildir}"))
+    def mu_index(self, mail: Mail, is_again: bool = False) -> Sample:
+        if not is_again:
+            self.fresh("mu")
+            output(self.mu("init", f"--maildir={mail.maildir}"))
         warm(mail.maildir)
         return timed(self.mu("index"))
 

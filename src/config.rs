@@ -13,8 +13,8 @@ mod stubs;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::fs;
 use std::path::Path;
-use std::{fs, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::tz::TimeZone;
@@ -29,7 +29,7 @@ pub use servers::*;
 pub use smtp::Smtp;
 pub use stubs::{StubRule, Stubs};
 
-use crate::model::Limits;
+use crate::model::{CORES, Limits};
 
 #[derive(Debug, Clone)]
 pub struct Config {
@@ -96,7 +96,7 @@ impl Config {
                 .map_err(|_| anyhow!("`timezone` is `{name}`, but must be a name such as UTC or Europe/Berlin"))?,
             None => TimeZone::UTC,
         };
-        let workers = workers.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from).min(256));
+        let workers = workers.unwrap_or_else(|| CORES.min(256));
         ensure!((1..=256).contains(&workers), "`workers` is {workers}, but must be from 1 to 256");
         let server = |(name, table): (String, _)| ServerSettings::from_table(&name, table).map(|own| (name, own));
         let servers = servers.into_iter().map(server).collect::<Result<_>>()?;

@@ -15,7 +15,7 @@ use crate::render::{heading, plain_body};
 use crate::store::catalog::Action;
 use crate::store::index::{Order, SortKey};
 
-const RECORDS_AT_ONCE: usize = 1000;
+const RECORDS_AT_ONCE: usize = 100;
 
 fn search_help() -> String {
     let keywords: String =
@@ -62,11 +62,13 @@ impl Search {
             let order = Order { key: self.sort, ascending: self.reverse != (self.sort == SortKey::Sender) };
             let (wanted, width) = (hits.total().min(self.limit.unwrap_or(usize::MAX)), out.width());
             for start in (0..wanted).step_by(RECORDS_AT_ONCE) {
-                for stored in archive.records(&hits.numbers(order, start..wanted.min(start + RECORDS_AT_ONCE))?)? {
-                    match out.is_json {
-                        true => out.json(&archive.reviewed_json(&stored, &copies)?)?,
-                        false => out.line(summary(archive, &stored.record, width))?,
-                    }
+                let records = archive.records(&hits.numbers(order, start..wanted.min(start + RECORDS_AT_ONCE))?)?;
+                if out.is_json {
+                    // Printed outside the snapshot, which a slow reader of the output would otherwise hold open.
+                    let reviewed = || records.iter().map(|stored| archive.reviewed_json(stored, &copies)).collect();
+                    archive.snapshot::<Vec<_>>(reviewed)?.iter().try_for_each(|record| out.json(record))?;
+                } else {
+                    records.iter().try_for_each(|stored| out.line(summary(archive, &stored.record, width)))?;
                 }
             }
         }

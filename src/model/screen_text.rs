@@ -9,6 +9,9 @@ pub struct ScreenText(String);
 impl ScreenText {
     /// For a cell or a one-line message: each run of tabs and line breaks becomes a space.
     pub fn line(text: impl AsRef<str>) -> ScreenText {
+        if is_printable_ascii(text.as_ref()) {
+            return ScreenText(text.as_ref().to_owned());
+        }
         let mut safe = String::new();
         for piece in text.as_ref().split(['\t', '\r', '\n']).filter(|piece| !piece.is_empty()) {
             if !safe.is_empty() && !safe.ends_with(' ') && !piece.starts_with(' ') {
@@ -47,7 +50,7 @@ impl ScreenText {
     /// JSON with the same characters escaped, so that it parses to the original text.
     pub fn json(value: &impl serde::Serialize) -> serde_json::Result<ScreenText> {
         let json = serde_json::to_string(value)?;
-        if !json.contains(ScreenText::is_unsafe) {
+        if is_printable_ascii(&json) || !json.contains(ScreenText::is_unsafe) {
             return Ok(ScreenText(json));
         }
         let escape =
@@ -72,6 +75,11 @@ impl fmt::Display for ScreenText {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.pad(&self.0)
     }
+}
+
+/// Without an early exit, so that it is checked many bytes at a time.
+fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
 fn push_visible(safe: &mut String, letter: char) {

@@ -21,11 +21,11 @@ use crate::store::index::IndexWriter;
 
 /// A chunk ends its block, and large blocks compress better. But nothing of a chunk is kept before all of it is done.
 const CHUNK_TIME: Duration = Duration::from_millis(100);
-const CHUNK_BYTES: (i64, i64) = (256 << 10, 2 << 20);
+const CHUNK_BYTES: (i64, i64) = (256 << 10, 3 << 20);
 const CHUNKS_IN_FLIGHT_PER_WORKER: u64 = 12;
 /// What a task costs in memory, however few bytes it has.
 const SMALLEST_TASK: u64 = 4 << 10;
-const BYTES_IN_FLIGHT_PER_WORKER: u64 = 10 << 20;
+const BYTES_IN_FLIGHT_PER_WORKER: u64 = 12 << 20;
 /// In a large catalog nearly every hash lands on a page of its own, so commits that take long are made rarer.
 const CATALOG_COMMITS: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(5));
 const WORK_PER_COMMIT: u32 = 20;

@@ -12,7 +12,10 @@ pub use side_files::side_file;
 
 use self::tree::{Content, Directory, Tree};
 use super::{Fetched, Folder, Found, Listing, Options, Place, Source};
-use crate::model::{Failure, FolderPath, Limits};
+use crate::model::{Failure, FolderPath, Limits, map_side_by_side};
+
+const FILES_AT_ONCE: usize = 2048;
+const FEWEST_FILES_PER_THREAD: usize = 256;
 
 pub fn open(path: &Path, options: &Options) -> Result<Box<dyn Source>, Failure> {
     Ok(Box::new(Files { tree: Tree::scan(path, options)?, limits: options.settings.limits }))
@@ -85,7 +88,7 @@ fn list_directory(directory: &Directory, folder_key: &str, found: &mut Listing) 
     });
     // Looking a file up from its directory spares the kernel the whole path, which is most of an unchanged run.
     let handle = fs::File::open(&directory.path).ok();
-    let items = names.iter().map(|name| {
+    let place_of = |name: &PathBuf| {
         let status = match &handle {
             Some(handle) => rustix::fs::statat(handle, name, rustix::fs::AtFlags::empty()),
             None => rustix::fs::stat(directory.path.join(name)),
@@ -94,8 +97,11 @@ fn list_directory(directory: &Directory, folder_key: &str, found: &mut Listing) 
         let (version, size) = status.map_or((0, 0), |own| {
             (stamp_of(own.st_mtime as _, own.st_mtime_nsec as _, own.st_size as _), own.st_size as _)
         });
-        Found::Item { place: Place { key: names::to_key(name), version, size }, labels: Vec::new() }
-    });
+        Place { key: names::to_key(name), version, size }
+    };
+    let places =
+        names.chunks(FILES_AT_ONCE).flat_map(|names| map_side_by_side(names, FEWEST_FILES_PER_THREAD, place_of));
+    let items = places.map(|place| Found::Item { place, labels: Vec::new() });
     let _ = ignored.chain(items).try_for_each(found);
     Ok(())
 }

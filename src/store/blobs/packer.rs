@@ -3,7 +3,6 @@
 use std::io;
 
 use zstd::bulk::Compressor;
-use zstd::zstd_safe::CParameter;
 
 use super::{Blob, BlockAddress, PackWriter, recipe};
 use crate::model::{Digest, Inclusion};
@@ -12,8 +11,9 @@ use crate::model::{Digest, Inclusion};
 const FULL_BLOCK: usize = 1 << 20;
 /// A blob of this size gains little from company.
 const ALONE: usize = 256 << 10;
-/// Level 1's speed with a larger memory, which finds what earlier messages of the block said.
-const TUNING: [CParameter; 3] = [CParameter::HashLog(16), CParameter::MinMatch(6), CParameter::WindowLog(21)];
+const LEVEL: i32 = 3;
+/// UTF-16, as in Outlook's items, has twice the bytes to search, and gains too little from the search.
+const LEVEL_FOR_WIDE_TEXT: i32 = 1;
 const SAMPLES: usize = 8;
 const SAMPLE_BYTES: usize = 256;
 
@@ -29,8 +29,7 @@ pub struct Packer<'a> {
 
 impl Packer<'_> {
     pub fn new(packs: &PackWriter) -> io::Result<Packer<'_>> {
-        let mut compressor = Compressor::new(1)?;
-        TUNING.into_iter().try_for_each(|parameter| compressor.set_parameter(parameter))?;
+        let compressor = Compressor::new(LEVEL)?;
         Ok(Packer {
             packs,
             compressor,
@@ -85,6 +84,7 @@ impl Packer<'_> {
         self.frame.clear();
         self.frame.shrink_to(2 * FULL_BLOCK);
         self.frame.reserve(zstd::zstd_safe::compress_bound(bytes.len()));
+        self.compressor.set_compression_level(if is_wide_text(bytes) { LEVEL_FOR_WIDE_TEXT } else { LEVEL })?;
         self.compressor.compress_to_buffer(bytes, &mut self.frame)?;
         let has_shrunk = self.frame.len() < bytes.len() - bytes.len() / 32;
         self.packs.append(bytes, has_shrunk.then_some(&self.frame))
@@ -100,4 +100,10 @@ fn is_dense(bytes: &[u8]) -> bool {
     };
     let stretch = (bytes.len() / SAMPLES).min(64 << 10);
     stretch >= 2 * SAMPLE_BYTES && bytes.chunks_exact(stretch).all(is_varied)
+}
+
+/// Whether many of its bytes are zeros. The step is odd, so that it meets both halves of a character.
+fn is_wide_text(bytes: &[u8]) -> bool {
+    const STEP: usize = 257;
+    bytes.iter().step_by(STEP).filter(|byte| **byte == 0).count() > bytes.len() / STEP / 6
 }

@@ -10,7 +10,7 @@ use super::schema::{Mark, Slot, mark};
 use super::sets::{self, ITEM, RECORD};
 use super::thread;
 use crate::formats::Format;
-use crate::model::{Field, FieldType, FolderPath, Role, Time, fold_name};
+use crate::model::{Field, FieldType, FolderPath, Role, Time, fold_name, map_side_by_side};
 use crate::query::{Query, Scope};
 use crate::store::catalog::Catalog;
 
@@ -139,22 +139,14 @@ impl Matcher<'_> {
     }
 
     fn fill(&self, add: impl Fn(&SegmentReader, &mut FixedBitSet) -> Result<()>) -> Sets {
-        fill(self.segments, add)
+        self.segments.iter().map(|segment| filled(segment, &add)).collect()
     }
 
     /// For what costs much more in a segment than starting a thread does.
     fn fill_side_by_side(&self, add: impl Fn(&SegmentReader, &mut FixedBitSet) -> Result<()> + Sync) -> Sets {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let mut shares = self.segments.chunks(self.segments.len().div_ceil(cores).max(FEWEST_SEGMENTS_PER_THREAD));
-        std::thread::scope(|scope| {
-            let own = shares.next().unwrap_or_default();
-            let others: Vec<_> = shares.map(|share| scope.spawn(|| fill(share, &add))).collect();
-            let mut sets = fill(own, &add)?;
-            for other in others {
-                sets.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
-            }
-            Ok(sets)
-        })
+        map_side_by_side(self.segments, FEWEST_SEGMENTS_PER_THREAD, |segment| filled(segment, &add))
+            .into_iter()
+            .collect()
     }
 
     fn marked<'m>(&self, marks: impl IntoIterator<Item = Mark<'m>>) -> Sets {
@@ -191,10 +183,10 @@ impl Matcher<'_> {
     }
 }
 
-fn fill(segments: &[SegmentReader], add: impl Fn(&SegmentReader, &mut FixedBitSet) -> Result<()>) -> Sets {
-    let fill = |segment: &SegmentReader| {
-        let mut set = FixedBitSet::with_capacity(segment.max_doc() as usize);
-        add(segment, &mut set).map(|()| set)
-    };
-    segments.iter().map(fill).collect()
+fn filled(
+    segment: &SegmentReader,
+    add: impl Fn(&SegmentReader, &mut FixedBitSet) -> Result<()>,
+) -> Result<FixedBitSet> {
+    let mut set = FixedBitSet::with_capacity(segment.max_doc() as usize);
+    add(segment, &mut set).map(|()| set)
 }
