@@ -1,37 +1,17 @@
-//! The one writer. It hands chunks to the workers, and commits their results in the order in which it gave them out,
-//! so that any number of workers gives the same archive.
-
-use std::collections::BTreeMap;
+//! Working a queue of tasks to its end: the turn, the workers and their writer.
 
 use std::thread;
-use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
-use crossbeam_channel::{Receiver, Sender, never, select, unbounded};
+use anyhow::Result;
+use crossbeam_channel::{Receiver, unbounded};
 
 use super::keeper::Pending;
-use super::session::EngineTurn;
-use super::worker::{Chunk, Crew, Extracted, Fetcher, Finished, STACK_BYTES};
-use super::{Engine, Run, Session};
+use super::worker::{Crew, Extracted, Fetcher, STACK_BYTES};
+use super::writer::Writer;
+use super::{Engine, Session};
 use crate::extract::{Extractor, Settings};
 use crate::model::Failure;
-use crate::store::blobs::PackWriter;
 use crate::store::catalog::{Catalog, Mailbox, Write};
-use crate::store::index::IndexWriter;
-
-/// A chunk ends its block, and large blocks compress better. But nothing of a chunk is kept before all of it is done.
-const CHUNK_TIME: Duration = Duration::from_millis(100);
-const CHUNK_BYTES: (i64, i64) = (256 << 10, 3 << 20);
-const CHUNKS_IN_FLIGHT_PER_WORKER: u64 = 12;
-/// What a task costs in memory, however few bytes it has.
-const SMALLEST_TASK: u64 = 4 << 10;
-const BYTES_IN_FLIGHT_PER_WORKER: u64 = 12 << 20;
-/// In a large catalog nearly every hash lands on a page of its own, so commits that take long are made rarer.
-const CATALOG_COMMITS: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(5));
-const WORK_PER_COMMIT: u32 = 20;
-/// Each commit ends the index's segments early, which makes more to merge.
-const INDEX_COMMITS: Duration = Duration::from_secs(20);
-const LOOK_AROUND: Duration = Duration::from_millis(20);
 
 /// The writer's side of a kind of work.
 pub trait Queue {
@@ -52,7 +32,7 @@ pub trait Queue {
 
 /// Why the archiver ended.
 #[derive(PartialEq, Eq)]
-enum End {
+pub(super) enum End {
     Finished,
     /// The run was stopped, or the mailbox was changed.
     Abandoned,
@@ -61,22 +41,22 @@ enum End {
 }
 
 /// A queue, with the news that feeds it.
-struct Feed<'a, Q: Queue> {
-    queue: &'a mut Q,
-    news: Option<Receiver<Q::News>>,
+pub(super) struct Feed<'a, Q: Queue> {
+    pub queue: &'a mut Q,
+    pub news: Option<Receiver<Q::News>>,
     /// The task that showed that a session is needed.
-    first: Option<(Q::Task, u64)>,
+    pub first: Option<(Q::Task, u64)>,
 }
 
 impl<Q: Queue> Feed<'_, Q> {
-    fn peek(&mut self, catalog: &Catalog) -> Result<bool> {
+    pub fn peek(&mut self, catalog: &Catalog) -> Result<bool> {
         if self.first.is_none() {
             self.first = self.queue.next(catalog)?;
         }
         Ok(self.first.is_some())
     }
 
-    fn hear(&mut self, write: &Write, news: Option<Q::News>) -> Result<()> {
+    pub fn hear(&mut self, write: &Write, news: Option<Q::News>) -> Result<()> {
         self.news.take_if(|_| news.is_none());
         self.queue.hear(write, news)
     }
@@ -135,204 +115,11 @@ impl Engine<'_> {
                 let builder = thread::Builder::new().name("worker".into()).stack_size(STACK_BYTES);
                 builder.spawn_scoped(scope, move || crew.work(seat, &waiting, &finished))?;
             }
-            let mut writer = Writer {
-                catalog,
-                mailbox,
-                run,
-                packs,
-                index,
-                pending: &crew.pending,
-                feed,
-                room: BYTES_IN_FLIGHT_PER_WORKER.cast_signed() * workers as i64,
-                done: 0,
-                began: Instant::now(),
-                workers: workers as u64,
-                given_out: 0,
-                applied: 0,
-                arrived: BTreeMap::new(),
-                write: None,
-                commit_took: Duration::ZERO,
-                index_committed: Instant::now(),
-                forgettable: (0, 0),
-            };
-            let end = writer.run(turn, chunks, results);
+            let end = Writer::new(catalog, mailbox, crew, index, feed, workers).run(turn, chunks, results);
             waiting.try_iter().for_each(drop);
             end
         });
         run.progress.update(|activity| activity.workers.clear());
         end
-    }
-}
-
-/// What a task takes of the room.
-fn weight(size: u64) -> i64 {
-    size.max(SMALLEST_TASK).cast_signed()
-}
-
-struct Writer<'a, 'f, Q: Queue> {
-    catalog: &'a Catalog,
-    mailbox: &'a Mailbox,
-    run: &'a Run,
-    packs: &'a PackWriter,
-    index: &'a mut IndexWriter,
-    pending: &'a Pending,
-    feed: &'a mut Feed<'f, Q>,
-    /// How many more bytes may be in flight. One large item takes it below zero.
-    room: i64,
-    /// The weight of the tasks that were finished since `began`.
-    done: i64,
-    began: Instant,
-    workers: u64,
-    /// Chunks are numbered from 0. Those below `applied` are in the catalog, or in `write`.
-    given_out: u64,
-    applied: u64,
-    arrived: BTreeMap<u64, Finished<Q::Task>>,
-    /// The open transaction, and when it began.
-    write: Option<(Write<'a>, Instant)>,
-    commit_took: Duration,
-    index_committed: Instant,
-    /// `applied` and `given_out` at an earlier commit.
-    forgettable: (u64, u64),
-}
-
-impl<Q: Queue> Writer<'_, '_, Q> {
-    fn run(
-        &mut self,
-        turn: &EngineTurn,
-        chunks: Sender<Chunk<Q::Task>>,
-        results: Receiver<Result<Finished<Q::Task>>>,
-    ) -> Result<End> {
-        let (mut is_yielding, mut looked) = (false, Instant::now());
-        let end = loop {
-            while !is_yielding && self.has_room() && self.feed.peek(self.catalog)? {
-                chunks.send(self.next_chunk()?).map_err(|_| anyhow!("the workers have gone"))?;
-            }
-            if self.applied == self.given_out {
-                if is_yielding {
-                    break End::Yielded;
-                } else if self.feed.news.is_none() && !self.feed.peek(self.catalog)? {
-                    break End::Finished;
-                }
-            }
-            let mut heard = None;
-            select! {
-                recv(results) -> result => match result? {
-                    Ok(finished) => drop(self.arrived.insert(finished.number, finished)),
-                    Err(_) if self.run.is_stopped() => break End::Abandoned,
-                    Err(error) => return Err(error),
-                },
-
-                recv(self.feed.news.clone().unwrap_or_else(never)) -> news => heard = Some(news.ok()),
-                default(LOOK_AROUND) => {}
-            }
-            if self.run.is_stopped() || !self.record(heard)? {
-                break End::Abandoned;
-            }
-            if looked.elapsed() >= LOOK_AROUND {
-                looked = Instant::now();
-                is_yielding |= turn.should_yield();
-                self.commit_if_due()?;
-            }
-        };
-        self.commit()?;
-        Ok(end)
-    }
-
-    /// Items that are larger than all the room still get two workers, at the price of holding two in memory.
-    fn has_room(&self) -> bool {
-        let in_flight = self.given_out - self.applied;
-        let has_room = self.room > 0 || in_flight == 1 && self.workers > 1 && self.room > -(64 << 20);
-        has_room && in_flight < CHUNKS_IN_FLIGHT_PER_WORKER * self.workers
-    }
-
-    fn next_chunk(&mut self) -> Result<Chunk<Q::Task>> {
-        let pace = self.done as f64 * CHUNK_TIME.div_duration_f64(self.began.elapsed().max(CHUNK_TIME));
-        let most = (pace as i64 / self.workers as i64).clamp(CHUNK_BYTES.0, CHUNK_BYTES.1);
-        let (mut tasks, mut bytes) = (Vec::new(), 0);
-        while bytes < most && self.feed.peek(self.catalog)? {
-            tasks.extend(self.feed.first.take().inspect(|(_, size)| bytes += weight(*size)));
-        }
-        self.room -= bytes;
-        self.given_out += 1;
-        Ok(Chunk { number: self.given_out - 1, tasks })
-    }
-
-    /// Writes the news, and the chunks whose turn has come. `false` if the mailbox was changed under us.
-    fn record(&mut self, heard: Option<Option<Q::News>>) -> Result<bool> {
-        if heard.is_none() && self.ready_until().is_none() {
-            return Ok(true);
-        }
-        let (write, since) = match self.write.take() {
-            Some(open) => open,
-            None => match self.catalog.begin()? {
-                write if write.is_current(self.mailbox)? => (write, Instant::now()),
-                _ => return Ok(false),
-            },
-        };
-        heard.map_or(Ok(()), |news| self.feed.hear(&write, news))?;
-        while let Some(end) = self.ready_until() {
-            let later = self.arrived.split_off(&end);
-            for finished in std::mem::replace(&mut self.arrived, later).into_values() {
-                self.apply(&write, finished)?;
-            }
-            self.applied = end;
-        }
-        self.write = Some((write, since));
-        Ok(true)
-    }
-
-    /// The end of the shortest run of next chunks that have all arrived, and that need no later one.
-    fn ready_until(&self) -> Option<u64> {
-        let (mut next, mut last) = (self.applied, self.applied);
-        while next <= last {
-            last = last.max(self.arrived.get(&next)?.needs);
-            next += 1;
-        }
-        Some(next)
-    }
-
-    fn apply(&mut self, write: &Write, finished: Finished<Q::Task>) -> Result<()> {
-        finished.blobs.iter().try_for_each(|blob| write.put_blob(blob))?;
-        let (items, mut bytes, mut families) = (finished.outcomes.len() as u64, 0, Vec::new());
-        for (task, size, outcome) in finished.outcomes {
-            let item = self.feed.queue.settle(write, task, outcome.as_ref())?;
-            families.extend(item.zip(outcome.ok().map(|extracted| extracted.documents)));
-            bytes += size;
-            (self.room, self.done) = (self.room + weight(size), self.done + weight(size));
-        }
-        self.run.progress.update(|activity| {
-            (activity.items, activity.bytes) = (activity.items + items, activity.bytes + bytes);
-            activity.items_left = activity.items_left.saturating_sub(items);
-            activity.bytes_left = activity.bytes_left.saturating_sub(bytes);
-        });
-        self.index.add(families)
-    }
-
-    fn commit_if_due(&mut self) -> Result<()> {
-        let between_commits = (WORK_PER_COMMIT * self.commit_took).clamp(CATALOG_COMMITS.0, CATALOG_COMMITS.1);
-        if self.write.as_ref().is_some_and(|(write, since)| since.elapsed() >= between_commits || write.is_wanted()) {
-            self.commit()?;
-        }
-        if self.write.is_none() && self.index_committed.elapsed() >= INDEX_COMMITS {
-            self.index.commit(self.catalog)?;
-            self.index_committed = Instant::now();
-        }
-        Ok(())
-    }
-
-    fn commit(&mut self) -> Result<()> {
-        let Some((write, _)) = self.write.take() else { return Ok(()) };
-        self.packs.sync(&write)?;
-        write.note_progress()?;
-        let began = Instant::now();
-        write.commit()?;
-        self.commit_took = began.elapsed();
-        // A worker sees the catalog as it was when its chunk began, so claims outlive the chunks given out by then.
-        let (committed, given_out) = self.forgettable;
-        if self.applied >= given_out {
-            self.pending.forget_before(committed);
-            self.forgettable = (self.applied, self.given_out);
-        }
-        Ok(())
     }
 }

@@ -14,7 +14,7 @@ use crate::store::blobs::{BlobReader, Packer};
 use crate::store::catalog::Catalog;
 
 /// The most text to keep in memory for attachments that may come again, in each of two lists.
-const REMEMBERED_BYTES: usize = 6 << 20;
+const REMEMBERED_BYTES: usize = 8 << 20;
 
 /// What workers have done that the catalog does not show yet.
 #[derive(Default)]

@@ -16,6 +16,7 @@ mod spider;
 mod stubs;
 mod sweep;
 mod worker;
+mod writer;
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -16,10 +16,14 @@ use crate::model::{Cause, Failure, ProblemCode};
 
 const DATA_TREE: u8 = 1;
 const SUBNODE_TREE: u8 = 2;
+/// An item's blocks tend to be neighbours, and reading this much costs little more than reading one.
+const WINDOW: u64 = 16 << 10;
 
 pub struct Reader<'d> {
     database: &'d Database,
     last_leaf: RefCell<Option<Arc<Page>>>,
+    /// The stretch of the file that was read last, and where it starts.
+    window: RefCell<(u64, Vec<u8>)>,
     spent: Cell<u64>,
     limit: u64,
     /// Blocks can be shared and compressed, but reading more than this means that the structure repeats itself.
@@ -32,7 +36,15 @@ impl<'d> Reader<'d> {
     pub fn new(database: &'d Database, limit: u64) -> Reader<'d> {
         let growth = if database.header.layout == Layout::Wide { 256 } else { 16 };
         let plausible = database.length.saturating_mul(growth);
-        Reader { database, last_leaf: None.into(), spent: 0.into(), limit, plausible, problems: RefCell::default() }
+        Reader {
+            database,
+            last_leaf: None.into(),
+            window: RefCell::default(),
+            spent: 0.into(),
+            limit,
+            plausible,
+            problems: RefCell::default(),
+        }
     }
 
     pub fn layout(&self) -> Layout {
@@ -85,8 +97,7 @@ impl<'d> Reader<'d> {
         let (id, layout, start) = (id & !1, self.layout(), out.len());
         let block = self.database.block(id, &mut self.last_leaf.borrow_mut())?;
         self.spend(usize::from(block.full_bytes.max(block.stored_bytes)).max(layout.block_alignment()))?;
-        out.resize(start + layout.block_bytes(block.stored_bytes.into()), 0);
-        read_at(&self.database.file, &mut out[start..], block.offset)?;
+        self.append_bytes(block.offset, layout.block_bytes(block.stored_bytes.into()), out)?;
         let trailer = layout.trailer(out);
         out.truncate(start + usize::from(block.stored_bytes));
         if trailer.is_none_or(|trailer| trailer.checksum != checksum(&out[start..])) {
@@ -107,6 +118,21 @@ impl<'d> Reader<'d> {
         if !is_internal(id) {
             self.database.header.cipher.decode(id, &mut out[start..]);
         }
+        Ok(())
+    }
+
+    fn append_bytes(&self, offset: u64, length: usize, out: &mut Vec<u8>) -> Result<(), Failure> {
+        let ((start, window), end) = (&mut *self.window.borrow_mut(), offset.saturating_add(length as u64));
+        if offset < *start || end > *start + window.len() as u64 {
+            *start = offset - offset % WINDOW;
+            window.resize(((offset % WINDOW) as usize + length).next_multiple_of(WINDOW as usize), 0);
+            // What cannot be read beside a block, as at the file's end, must not cost the block.
+            if read_at(&self.database.file, window, *start).is_err() {
+                (*start, *window) = (offset, vec![0; length]);
+                read_at(&self.database.file, window, offset).inspect_err(|_| (*start, *window) = (0, Vec::new()))?;
+            }
+        }
+        out.extend_from_slice(&window[(offset - *start) as usize..][..length]);
         Ok(())
     }
 
