@@ -70,6 +70,10 @@ impl Extractor {
         Extractor { pool: Pool::new(settings.limits, stop), settings }
     }
 
+    pub fn has_used_children(&self) -> bool {
+        self.pool.was_used()
+    }
+
     /// Stores the item and returns its family, each parent before its children.
     /// `from_source` holds what only the source knows, such as flags.
     pub fn extract(&self, item: Part, from_source: Fields, keeper: &mut dyn Keeper) -> io::Result<Vec<Draft>> {

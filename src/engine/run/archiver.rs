@@ -1,6 +1,7 @@
 //! Working a queue of tasks to its end: the turn, the workers and their writer.
 
 use std::thread;
+use std::time::Duration;
 
 use anyhow::Result;
 use crossbeam_channel::{Receiver, unbounded};
@@ -10,8 +11,10 @@ use super::worker::{Crew, Extracted, Fetcher, STACK_BYTES};
 use super::writer::Writer;
 use super::{Engine, Session};
 use crate::extract::{Extractor, Settings};
-use crate::model::Failure;
+use crate::model::{CORES, Failure};
 use crate::store::catalog::{Catalog, Mailbox, Write};
+
+const SPARES_LOOK: Duration = Duration::from_millis(100);
 
 /// The writer's side of a kind of work.
 pub trait Queue {
@@ -105,18 +108,30 @@ impl Engine<'_> {
             return Ok(End::Abandoned);
         };
         let workers = run.workers(archive);
+        // Handing a document to a child and back leaves a core idle for a moment, which spare workers fill.
+        let spares = if workers == *CORES { workers / 2 } else { 0 };
         let pending = Pending::default();
         let crew = &Crew { archive: &archive.directory, mailbox: mailbox.id, run, fetcher, extractor, packs, pending };
         run.progress.update(|activity| activity.workers = vec![String::new(); workers]);
         let ((chunks, waiting), (finished, results)) = (unbounded(), unbounded());
         let end = thread::scope(|scope| {
-            for seat in 0..workers {
-                let (waiting, finished) = (waiting.clone(), finished.clone());
+            let (at_work, ended) = unbounded::<()>();
+            for seat in 0..workers + spares {
+                let (waiting, finished, ended) = (waiting.clone(), finished.clone(), ended.clone());
+                let work = move || {
+                    while seat >= workers && !extractor.has_used_children() {
+                        if ended.recv_timeout(SPARES_LOOK).is_err_and(|error| error.is_disconnected()) {
+                            return;
+                        }
+                    }
+                    crew.work(seat, &waiting, &finished);
+                };
                 let builder = thread::Builder::new().name("worker".into()).stack_size(STACK_BYTES);
-                builder.spawn_scoped(scope, move || crew.work(seat, &waiting, &finished))?;
+                builder.spawn_scoped(scope, work)?;
             }
             let end = Writer::new(catalog, mailbox, crew, index, feed, workers).run(turn, chunks, results);
             waiting.try_iter().for_each(drop);
+            drop(at_work);
             end
         });
         run.progress.update(|activity| activity.workers.clear());

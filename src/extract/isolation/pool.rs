@@ -2,7 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::session::{Halt, Session, out_of_turn};
@@ -19,12 +19,17 @@ const READ_AHEAD: usize = 4 << 20;
 pub struct Pool {
     limits: Limits,
     stop: Arc<AtomicBool>,
+    was_used: AtomicBool,
 }
 
 impl Pool {
     /// Once `stop` is set, reads end at once with an error.
     pub fn new(limits: Limits, stop: Arc<AtomicBool>) -> Pool {
-        Pool { limits, stop }
+        Pool { limits, stop, was_used: AtomicBool::new(false) }
+    }
+
+    pub fn was_used(&self) -> bool {
+        self.was_used.load(Ordering::Relaxed)
     }
 
     /// Like `formats::read`. `parts` may call this again. An error is the machine's fault, not the document's.
@@ -32,6 +37,7 @@ impl Pool {
         if !can_start_children() {
             return Ok(catching(format, || formats::read(format, bytes, context, parts)));
         }
+        self.was_used.store(true, Ordering::Relaxed);
         let mut delivery = Delivery { parts, waiting: Vec::new(), waiting_bytes: 0, is_wanted: true };
         let reading = match self.converse(format, bytes, context, &mut delivery) {
             Ok(reading) => reading,

@@ -13,6 +13,9 @@ use super::{Blob, BlobReader, BlockAddress};
 use crate::model::Digest;
 use crate::store::catalog::Catalog;
 
+/// So many blocks nearly always hold an attachment together with its first message.
+const NEIGHBOURS: usize = 512;
+
 #[derive(Debug, Default)]
 pub struct Rehashed {
     pub blobs: u64,
@@ -38,14 +41,19 @@ pub fn rehash(
         let start = |waiting| scope.spawn(move || check_blocks(archive, &waiting));
         let workers: Vec<_> = std::iter::repeat_n(waiting, threads).map(start).collect();
         let mut total = Rehashed::default();
+        let mut neighbours = Vec::new();
         let listed = Catalog::open(archive).and_then(|catalog| {
             catalog.each_block(|blobs| {
                 if wanted(blobs[0].block)? {
                     (total.blobs, total.bytes) = (total.blobs + blobs.len() as u64, total.bytes + blobs[0].block.size);
-                    blocks.send(blobs)?;
+                    neighbours.push(blobs);
+                }
+                if neighbours.len() == NEIGHBOURS {
+                    without_parts(std::mem::take(&mut neighbours)).try_for_each(|blobs| blocks.send(blobs))?;
                 }
                 Ok(())
-            })
+            })?;
+            Ok(without_parts(neighbours).try_for_each(|blobs| blocks.send(blobs))?)
         });
         drop(blocks);
         for worker in workers {
@@ -53,6 +61,13 @@ pub fn rehash(
         }
         listed.map(|()| total)
     })
+}
+
+/// An attachment is read and hashed within its message, so it needs a look of its own only if that is wrong.
+fn without_parts(blocks: Vec<Vec<Blob>>) -> impl Iterator<Item = Vec<Blob>> {
+    let parts: HashSet<Digest> = blocks.iter().flatten().flat_map(|blob| blob.parts.iter().copied()).collect();
+    let is_due = move |blob: &Blob| !blob.parts.is_empty() || !parts.contains(&blob.digest);
+    blocks.into_iter().filter(move |blobs| blobs.iter().any(&is_due))
 }
 
 fn check_blocks(archive: &Path, blocks: &Receiver<Vec<Blob>>) -> Result<Vec<Digest>> {
@@ -67,7 +82,9 @@ fn check_blocks(archive: &Path, blocks: &Receiver<Vec<Blob>>) -> Result<Vec<Dige
                 bytes if blob.parts.is_empty() => Some(Digest::of(bytes)),
                 recipe => reader.follow(&catalog, recipe, &blob.parts, 0).ok().map(|bytes| Digest::of(&bytes)),
             });
-            suspects.extend((digest != Some(blob.digest)).then_some(blob.digest));
+            if digest != Some(blob.digest) {
+                suspects.extend(blob.parts.into_iter().chain([blob.digest]));
+            }
         }
     }
     Ok(suspects)
