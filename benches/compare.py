@@ -19,7 +19,7 @@ from pathlib import Path
 from commands import time_commands
 from gdpr import Job, measure_runs
 from inputs import ROOT, Bench, Mail, files_in, warm
-from measure import Command, Sample, alternate, compare, heading, median, output, peak, row, timed
+from measure import Command, Sample, alternate, compare, heading, median, output, peak, row, spread, timed
 
 RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release"
 SEARCH_ROUNDS = 11
@@ -48,7 +48,8 @@ def text(bench: Bench, mail: Mail) -> None:
     compare(f"{what} again, unchanged", runs["again"], "`mu index`", runs["mu again"])
     notes = f"the writer has {writer:.0%} of the CPU time, a ceiling of {1 / writer:.1f} cores"
     compare(f"{what} on {len(cores)} cores", runs["Maildir"], "one core", runs["one core"], notes)
-    compare(f"{what}, mbox", runs["mbox"], "the floor", runs["floor"])
+    distance = f"{median(runs['mbox']) / median(runs['floor']):.1f} times the floor"
+    row(f"{what}, mbox", spread(runs["mbox"]), "the floor", spread(runs["floor"]), "", distance)
 
 
 def floor(source: Path, cores: int) -> Sample:

@@ -113,7 +113,7 @@ def navigate(terminal: Terminal, suffix: str, rounds: int) -> None:
 
 
 def own_megabytes(pid: int) -> float:
-    """Resident memory that no file backs. The index is mapped, and so is the system's cache."""
+    """Resident memory that no file backs."""
     return int(Path(f"/proc/{pid}/status").read_text().split("RssAnon:")[1].split()[0]) * 1024 / 1e6
 
 

@@ -109,7 +109,7 @@ impl Archive {
 
     pub(super) fn with_index<T>(&self, read: impl FnOnce(&IndexReader) -> Result<T>) -> Result<T> {
         let (catalog, mut index) = (self.whole_catalog()?, self.index.borrow_mut());
-        index.take_if(|index| index.is_outdated(catalog));
-        read(index.get_or_insert_with(|| IndexReader::open(catalog)))
+        let current = index.take().filter(|index| !index.is_outdated(catalog));
+        read(index.insert(current.map_or_else(|| IndexReader::open(catalog), Ok)?))
     }
 }

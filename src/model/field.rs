@@ -68,7 +68,7 @@ macro_rules! fields {
     };
 }
 
-// Archives store the codes: add new ones, and never change or reuse one.
+// Archives store the codes: add new ones below 254, and never change or reuse one.
 fields! {
     1 DocDate Every Time "The date by which the record sorts";
     2 DocDateSource Every Label "Where DocDate was taken from, when not from the usual field";

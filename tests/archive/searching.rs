@@ -138,3 +138,24 @@ fn the_index_agrees_with_reading_every_text() {
         assert_eq!(hits.total(), expected, "{phrase}");
     }
 }
+
+#[test]
+fn a_search_that_runs_out_of_open_files_fails_rather_than_finds_nothing() {
+    let (scratch, mut refusals) = (office(), 0);
+    for limit in 9..24 {
+        let mut shell = std::process::Command::new("sh");
+        shell.args([
+            "-c",
+            &format!("ulimit -n {limit} && exec \"$0\" search fox --count"),
+            env!("CARGO_BIN_EXE_mailkeep"),
+        ]);
+        let output = shell.env("MAILKEEP_ARCHIVE", scratch.archive()).output().unwrap();
+        let (printed, said) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        assert!(
+            if output.status.success() { printed == "2\n" } else { said.contains("open files") },
+            "{limit}: {printed}{said}"
+        );
+        refusals += usize::from(said.contains("cannot open the index"));
+    }
+    assert!(refusals > 0);
+}

@@ -19,8 +19,9 @@ mod writer;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use tantivy::{Index, SegmentReader};
+use anyhow::{Context, Result, ensure};
+use tantivy::directory::error::OpenReadError;
+use tantivy::{Index, SegmentReader, TantivyError};
 
 pub use copying::IndexSnapshot;
 pub use document::Document;
@@ -55,7 +56,16 @@ fn open(catalog: &Catalog) -> Option<(Index, tantivy::IndexMeta, u64)> {
     (meta.schema == SCHEMA.schema && last <= catalog.last_record().ok()?).then_some((index, meta, last))
 }
 
+/// That is no fault of the index, which must be neither taken for empty nor built anew.
+fn refuse_too_many_files(error: &TantivyError) -> Result<()> {
+    let TantivyError::OpenReadError(OpenReadError::IoError { io_error, .. }) = error else { return Ok(()) };
+    let is_too_many = matches!(io_error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE));
+    ensure!(!is_too_many, "cannot open the index: too many open files; raise the hard limit, `ulimit -Hn`");
+    Ok(())
+}
+
 /// The index as of one commit.
+#[derive(Default)]
 pub struct IndexReader {
     segments: Vec<SegmentReader>,
     last_record: u64,
@@ -65,25 +75,17 @@ pub struct IndexReader {
 
 impl IndexReader {
     /// An index that cannot be used reads as empty, and so as behind the catalog.
-    pub fn open(catalog: &Catalog) -> IndexReader {
+    pub fn open(catalog: &Catalog) -> Result<IndexReader> {
         // No lock is taken, so a writer may remove a segment's files under us; the next look finds its successor.
-        let attempt = |_| {
+        for _ in 0..3 {
             let commit = latest_commit(catalog.archive());
-            let (index, meta, last_record) = open(catalog)?;
-            let segments = meta.segments.into_iter().map(|segment| SegmentReader::open(&index.segment(segment)).ok());
-            Some(IndexReader {
-                segments: segments.collect::<Option<_>>()?,
-                last_record,
-                opstamp: Some(meta.opstamp),
-                commit,
-            })
-        };
-        (0..3).find_map(attempt).unwrap_or(IndexReader {
-            segments: Vec::new(),
-            last_record: 0,
-            opstamp: None,
-            commit: None,
-        })
+            let Some((index, meta, last_record)) = open(catalog) else { continue };
+            match meta.segments.into_iter().map(|segment| SegmentReader::open(&index.segment(segment))).collect() {
+                Ok(segments) => return Ok(IndexReader { segments, last_record, opstamp: Some(meta.opstamp), commit }),
+                Err(error) => refuse_too_many_files(&error)?,
+            }
+        }
+        Ok(IndexReader::default())
     }
 
     /// Whether a writer has committed since this was opened.
