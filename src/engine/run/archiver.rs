@@ -107,6 +107,7 @@ impl Engine<'_> {
         let Engine { archive, catalog, run, session: Some(Session { packs, index, turn }) } = self else {
             return Ok(End::Abandoned);
         };
+        catalog.use_large_cache()?;
         let workers = run.workers(archive);
         // Handing a document to a child and back leaves a core idle for a moment, which spare workers fill.
         let spares = if workers == *CORES { workers / 2 } else { 0 };

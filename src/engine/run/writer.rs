@@ -12,7 +12,7 @@ use super::archiver::{End, Feed, Queue};
 use super::keeper::Pending;
 use super::session::EngineTurn;
 use super::worker::{Chunk, Crew, Finished};
-use crate::store::blobs::PackWriter;
+use crate::store::blobs::{Blob, PackWriter};
 use crate::store::catalog::{Catalog, Mailbox, Write};
 use crate::store::index::IndexWriter;
 
@@ -55,6 +55,8 @@ pub(super) struct Writer<'a, 'f, Q: Queue> {
     arrived: BTreeMap<u64, Finished<Q::Task>>,
     /// The open transaction, and when it began.
     write: Option<(Write<'a>, Instant)>,
+    /// Those of the open transaction, which takes them at its end.
+    blobs: Vec<Blob>,
     commit_took: Duration,
     index_committed: Instant,
     /// `applied` and `given_out` at an earlier commit.
@@ -86,6 +88,7 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
             applied: 0,
             arrived: BTreeMap::new(),
             write: None,
+            blobs: Vec::new(),
             commit_took: Duration::ZERO,
             index_committed: Instant::now(),
             forgettable: (0, 0),
@@ -188,7 +191,7 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
     }
 
     fn apply(&mut self, write: &Write, finished: Finished<Q::Task>) -> Result<()> {
-        finished.blobs.iter().try_for_each(|blob| write.put_blob(blob))?;
+        self.blobs.extend(finished.blobs);
         let (items, mut bytes, mut families) = (finished.outcomes.len() as u64, 0, Vec::new());
         for (task, size, outcome) in finished.outcomes {
             let item = self.feed.queue.settle(write, task, outcome.as_ref())?;
@@ -218,6 +221,7 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
 
     fn commit(&mut self) -> Result<()> {
         let Some((write, _)) = self.write.take() else { return Ok(()) };
+        write.put_blobs(std::mem::take(&mut self.blobs))?;
         self.packs.sync(&write)?;
         write.note_progress()?;
         let began = Instant::now();

@@ -19,7 +19,7 @@ pub use rehash::{Rehashed, pack_length, rehash, unreadable};
 
 use crate::model::Digest;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct BlockAddress {
     pub pack: u32,
     pub offset: u64,

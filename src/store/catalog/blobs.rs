@@ -30,7 +30,7 @@ pub(super) fn digests(joined: Option<Vec<u8>>) -> Vec<Digest> {
 pub(super) struct Uses {
     of_blobs: FxHashMap<Digest, i64>,
     of_blocks: FxHashMap<i64, i64>,
-    last_block: Option<(BlockAddress, i64)>,
+    block_ids: FxHashMap<BlockAddress, i64>,
 }
 
 impl Catalog {
@@ -64,6 +64,16 @@ impl Catalog {
 }
 
 impl Write<'_> {
+    /// As `put_blob`. In the order of their hashes, they visit each page of a large catalog once.
+    pub fn put_blobs(&self, mut blobs: Vec<Blob>) -> Result<()> {
+        // Blocks are numbered in the order in which they were written.
+        for same in blobs.chunk_by(|one, other| one.block == other.block) {
+            self.block_id(same[0].block)?;
+        }
+        blobs.sort_by_cached_key(|blob| blob.digest.prefix());
+        blobs.iter().try_for_each(|blob| self.put_blob(blob))
+    }
+
     /// Adds a blob, or heals a damaged one. Its pack must be synced before the commit.
     pub fn put_blob(&self, Blob { digest, block, range, parts }: &Blob) -> Result<()> {
         let block = self.block_id(*block)?;
@@ -86,13 +96,13 @@ impl Write<'_> {
     }
 
     fn block_id(&self, address: BlockAddress) -> Result<i64> {
-        if let Some((_, id)) = self.uses.borrow().last_block.filter(|(last, _)| *last == address) {
-            return Ok(id);
+        if let Some(id) = self.uses.borrow().block_ids.get(&address) {
+            return Ok(*id);
         }
         let statement = "
             INSERT INTO blocks (pack, start, size) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET size = size RETURNING id";
         let id = self.value(statement, (address.pack, address.offset, address.size))?;
-        self.uses.borrow_mut().last_block = Some((address, id));
+        self.uses.borrow_mut().block_ids.insert(address, id);
         Ok(id)
     }
 

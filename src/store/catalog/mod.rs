@@ -175,6 +175,11 @@ impl Catalog {
         Ok(self.sql.pragma_update(None, "cache_size", -2000)?)
     }
 
+    /// For the archiver, each of whose items goes to a random page of the index of ids.
+    pub fn use_large_cache(&self) -> Result<()> {
+        Ok(self.sql.pragma_update(None, "cache_size", -20_000)?)
+    }
+
     /// Makes SQLite itself refuse every change through this connection.
     pub fn forbid_writes(&self) -> Result<()> {
         Ok(self.sql.pragma_update(None, "query_only", true)?)
