@@ -76,7 +76,7 @@ def scale(bench: Bench, messages: int) -> None:
     )
     notes = f"{median(runs['large']) / median(runs['small']) / 10:.2f} times the time per message"
     notes += f"; {peak(runs['large'])}; {bench.share(large)}"
-    compare(f"Import {messages:,} `text`, mbox", runs["large"], "a tenth of it", runs["small"], notes)
+    row(f"Import {messages:,} `text`, mbox", spread(runs["large"]), "a tenth of it", spread(runs["small"]), "", notes)
 
 
 def imap(bench: Bench, mail: Mail) -> None:
