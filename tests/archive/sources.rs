@@ -136,7 +136,7 @@ fn a_large_mbox_is_streamed() {
         "large.mbox",
     ]);
     let output = timed.current_dir(scratch.path("")).output().unwrap();
-    let peak_kilobytes: u64 = String::from_utf8(output.stderr).unwrap().trim().parse().unwrap();
+    let peak_kilobytes: u64 = String::from_utf8(output.stderr).unwrap().lines().last().unwrap().parse().unwrap();
     assert!(peak_kilobytes < 256_000, "{peak_kilobytes}");
     assert_eq!((counts(&scratch.mailbox("large")), scratch.count("number10099")), ([10_100, 0, 0, 10_100, 0], 1));
 }
