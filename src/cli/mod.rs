@@ -134,7 +134,7 @@ impl Outcome {
 pub fn main() -> ExitCode {
     // The index library creates its own files, so privacy has to come from the mask.
     umask(rustix::fs::Mode::from_raw_mode(0o077));
-    // Each worker has files of its own open.
+    // Each worker has files of its own open, and a search those of every segment of the index.
     let files = getrlimit(Resource::Nofile);
     let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum.map(|most| most.min(1 << 16)), ..files });
     match Cli::parse_lookup().unwrap_or_else(Cli::parse).run() {
@@ -159,6 +159,7 @@ impl Cli {
             .subcommand(records::Show::augment_args(clap::Command::new("show")));
         Cli::from_arg_matches(&lookups.try_get_matches().ok()?).ok()
     }
+
     fn run(self) -> Result<Outcome> {
         let Cli { global: GlobalArgs { archive, mut json, read_only, reviewer }, mut command } = self;
         let rights = reviewer.reviewer(command.is_some())?;

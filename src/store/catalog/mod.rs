@@ -185,10 +185,6 @@ impl Catalog {
         Ok(self.sql.pragma_update(None, "query_only", true)?)
     }
 
-    pub fn may_write(&self) -> bool {
-        self.value("SELECT NOT query_only FROM pragma_query_only", []).unwrap_or(false)
-    }
-
     pub fn archive(&self) -> &Path {
         &self.archive
     }
