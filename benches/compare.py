@@ -18,10 +18,10 @@ from pathlib import Path
 
 from commands import time_commands
 from gdpr import Job, measure_runs
-from inputs import ROOT, Bench, Mail, files_in, warm
+from inputs import RELEASE, ROOT, Bench, Mail, files_in, warm
 from measure import Command, Sample, alternate, compare, heading, median, output, peak, row, spread, timed
 
-RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release"
+
 SEARCH_ROUNDS = 11
 
 
@@ -70,10 +70,11 @@ def real(bench: Bench) -> None:
 def scale(bench: Bench, messages: int) -> None:
     """Leaves the larger archive behind."""
     small, large = (bench.mail("text", count, only="mbox") for count in (messages // 10, messages))
-    runs = alternate(
-        bench.rounds,
-        {"small": lambda: bench.archive(small, small.mbox), "large": lambda: bench.archive(large, large.mbox)},
-    )
+    def ten_small() -> Sample:
+        """As many messages as the large one has, so that both meet as many of the machine's moods."""
+        return Sample(statistics.mean(bench.archive(small, small.mbox).seconds for _ in range(10)))
+
+    runs = alternate(bench.rounds, {"small": ten_small, "large": lambda: bench.archive(large, large.mbox)})
     notes = f"{median(runs['large']) / median(runs['small']) / 10:.2f} times the time per message"
     notes += f"; {peak(runs['large'])}; {bench.share(large)}"
     row(f"Import {messages:,} `text`, mbox", spread(runs["large"]), "a tenth of it", spread(runs["small"]), "", notes)

@@ -1,6 +1,7 @@
 """The generated mail, and the checked runs of mailkeep and mu on it."""
 
 import json
+import os
 import shutil
 import sys
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from make_mailboxes import corpus_dir
 from measure import Command, Sample, output, timed
 
 ROOT = Path(__file__).resolve().parent.parent
+RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release"
 
 
 @dataclass(frozen=True)

@@ -29,14 +29,17 @@ pub use servers::*;
 pub use smtp::Smtp;
 pub use stubs::{StubRule, Stubs};
 
-use crate::model::{CORES, Limits};
+use crate::model::Limits;
+
+pub const MOST_WORKERS: usize = 256;
 
 #[derive(Debug, Clone)]
 pub struct Config {
     /// The percentage of selected items that may be ERROR in a complete mailbox.
     pub completeness_threshold: f64,
     pub timezone: TimeZone,
-    pub workers: usize,
+    /// `None` leaves it to the number of cores.
+    pub workers: Option<usize>,
     pub limits: Limits,
     pub notes: NotesSection,
     pub servers: BTreeMap<String, ServerSettings>,
@@ -84,8 +87,11 @@ impl Config {
     }
 
     pub fn parse(text: &str) -> Result<Config> {
-        let File { archive, limits, notes, servers, stubs, gdpr, schedules, smtp } =
-            toml::from_str(text).map_err(|error| located(&error, text))?;
+        let File { archive, limits, notes, servers, stubs, gdpr, schedules, smtp } = if text.is_empty() {
+            File::default()
+        } else {
+            toml::from_str(text).map_err(|error| located(&error, text))?
+        };
         let ArchiveSection { completeness_threshold, timezone, workers } = archive;
         ensure!(
             (0.0..=100.0).contains(&completeness_threshold),
@@ -96,8 +102,12 @@ impl Config {
                 .map_err(|_| anyhow!("`timezone` is `{name}`, but must be a name such as UTC or Europe/Berlin"))?,
             None => TimeZone::UTC,
         };
-        let workers = workers.unwrap_or_else(|| CORES.min(256));
-        ensure!((1..=256).contains(&workers), "`workers` is {workers}, but must be from 1 to 256");
+        if let Some(workers) = workers {
+            ensure!(
+                (1..=MOST_WORKERS).contains(&workers),
+                "`workers` is {workers}, but must be from 1 to {MOST_WORKERS}"
+            );
+        }
         let server = |(name, table): (String, _)| ServerSettings::from_table(&name, table).map(|own| (name, own));
         let servers = servers.into_iter().map(server).collect::<Result<_>>()?;
         let (gdpr, is_blank) = (GdprSettings::new(gdpr, schedules, smtp, &timezone)?, text.trim().is_empty());

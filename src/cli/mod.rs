@@ -155,8 +155,8 @@ impl Cli {
     /// Scripts call `search` and `show` in loops, and defining all the other commands would be a fifth of their time.
     fn parse_lookup() -> Option<Cli> {
         let lookups = GlobalArgs::augment_args(clap::Command::new("mailkeep"))
-            .subcommand(records::Search::augment_args(clap::Command::new("search")))
-            .subcommand(records::Show::augment_args(clap::Command::new("show")));
+            .subcommand(clap::Command::new("search").defer(records::Search::augment_args))
+            .subcommand(clap::Command::new("show").defer(records::Show::augment_args));
         Cli::from_arg_matches(&lookups.try_get_matches().ok()?).ok()
     }
 

@@ -9,7 +9,7 @@ use lettre::message::Mailbox;
 use serde::{Deserialize, Serialize};
 
 use super::read_text;
-use super::schedule::{BUILT_IN, DEFAULT_SCHEDULE, Schedule, ScheduleSection};
+use super::schedule::{DEFAULT_SCHEDULE, Schedule, ScheduleSection};
 use super::smtp::{Smtp, SmtpSection, address};
 use crate::model::{TypeList, plural};
 use crate::policy::Policy;
@@ -167,15 +167,17 @@ impl GdprSettings {
         smtp: Option<SmtpSection>,
         zone: &TimeZone,
     ) -> Result<GdprSettings> {
-        let built_in = BUILT_IN.map(|(name, time)| (name.to_owned(), vec![time.to_owned()]));
-        let schedules = built_in.into_iter().chain(schedules.into_iter().map(|(name, own)| (name, own.times)));
-        let schedule = |(name, times): (String, _)| {
+        let schedule = |(name, ScheduleSection { times }): (String, _)| {
             let schedule = Schedule::new(times, zone).with_context(|| format!("schedule `{name}`"))?;
             Ok((name, schedule))
         };
         let mut settings = GdprSettings {
             jobs: BTreeMap::new(),
-            schedules: schedules.map(schedule).collect::<Result<_>>()?,
+            schedules: Schedule::built_in(zone)
+                .map(Ok)
+                .into_iter()
+                .chain(schedules.into_iter().map(schedule))
+                .collect::<Result<_>>()?,
             smtp: smtp.map(SmtpSection::checked).transpose().context("[smtp]")?,
             zone: zone.clone(),
         };

@@ -12,7 +12,7 @@ use crate::model::Time;
 pub const DEFAULT_SCHEDULE: &str = "weekly";
 
 /// The schedules that are there without being written down. The settings can redefine them.
-pub(super) const BUILT_IN: [(&str, &str); 4] =
+const BUILT_IN: [(&str, &str); 4] =
     [("hourly", "0 * * * *"), ("daily", "0 2 * * *"), (DEFAULT_SCHEDULE, "0 2 * * SUN"), ("monthly", "0 2 1 * *")];
 
 #[derive(Deserialize)]
@@ -25,24 +25,23 @@ pub(super) struct ScheduleSection {
 pub struct Schedule {
     /// As they were written.
     pub times: Vec<String>,
-    patterns: Vec<Cron>,
+
     zone: TimeZone,
 }
 
 impl Schedule {
     pub fn new(times: Vec<String>, zone: &TimeZone) -> Result<Schedule> {
         ensure!(!times.is_empty(), "`times` needs at least one time, such as \"0 2 * * SUN\"");
-        // Under this rule, a time that a clock change skips runs right after it, and one that it repeats runs once.
-        let parser = CronParser::builder().fixed_time_rule(FixedTimeRule::All).build();
         let now = Timestamp::now().to_zoned_datetime(zone.clone());
-        let pattern = |time: &String| {
-            let pattern = parser.parse(time).map_err(|error| {
-                anyhow!("`{time}` is not MINUTE HOUR DAY MONTH WEEKDAY, such as \"0 2 * * SUN\": {error}")
-            })?;
-            ensure!(pattern.find_next_occurrence(&now, false).is_ok(), "`{time}` never comes");
-            Ok(pattern)
-        };
-        Ok(Schedule { patterns: times.iter().map(pattern).collect::<Result<_>>()?, times, zone: zone.clone() })
+        for time in &times {
+            ensure!(pattern(time)?.find_next_occurrence(&now, false).is_ok(), "`{time}` never comes");
+        }
+        Ok(Schedule { times, zone: zone.clone() })
+    }
+
+    /// Every command loads these, so they are not checked each time.
+    pub(super) fn built_in(zone: &TimeZone) -> [(String, Schedule); 4] {
+        BUILT_IN.map(|(name, time)| (name.to_owned(), Schedule { times: vec![time.to_owned()], zone: zone.clone() }))
     }
 
     /// Enough of them to show its rhythm.
@@ -60,11 +59,18 @@ impl Schedule {
 
     /// Its times after this one, in order.
     pub fn after(&self, time: Time) -> impl Iterator<Item = Time> {
-        let next = |time: &Time| {
+        let patterns: Vec<_> = self.times.iter().filter_map(|time| pattern(time).ok()).collect();
+        let next = move |time: &Time| {
             let start = Timestamp::from_second(time.unix()).ok()?.to_zoned_datetime(self.zone.clone());
-            let each = self.patterns.iter().filter_map(|pattern| pattern.find_next_occurrence(&start, false).ok());
+            let each = patterns.iter().filter_map(|pattern| pattern.find_next_occurrence(&start, false).ok());
             each.map(|next| Time::from(next.timestamp())).min()
         };
         std::iter::successors(Some(time), next).skip(1)
     }
+}
+
+fn pattern(time: &str) -> Result<Cron> {
+    // Under this rule, a time that a clock change skips runs right after it, and one that it repeats runs once.
+    let parsed = CronParser::builder().fixed_time_rule(FixedTimeRule::All).build().parse(time);
+    parsed.map_err(|error| anyhow!("`{time}` is not MINUTE HOUR DAY MONTH WEEKDAY, such as \"0 2 * * SUN\": {error}"))
 }

@@ -13,15 +13,14 @@ use super::stub_problem;
 use crate::config::Stubs;
 use crate::formats::{self, Context, Format, Part, Parts, Reading, container};
 use crate::model::{
-    Digest, Draft, Field, Fields, Inclusion, KeptText, Kind, Limits, Placement, Problem, ProblemCode, document_date,
-    inflate,
+    Digest, Draft, Field, Fields, Inclusion, KeptText, Kind, Limits, Placement, Problem, ProblemCode, Spelling,
+    document_date, inflate,
 };
 
 /// A family's text stays in memory until it is indexed.
 const FAMILY_TEXT_BYTES: usize = 512 << 20;
 /// Below this, a reference to a child saves less than it costs to follow.
 const SMALLEST_INCLUSION: usize = 1024;
-const MOST_BYTES_AROUND_TEXT: usize = 256 << 10;
 
 /// Where a family's bytes go as they are found.
 pub trait Keeper {
@@ -296,11 +295,11 @@ impl Walk<'_> {
         }
         self.text_left -= reading.text.len();
         let text = reading.text.as_bytes();
+        let spelling = if draft.file_type == <&str>::from(Format::Msg) { Spelling::Wide } else { Spelling::Utf8 };
         // Reading the text must not mean putting a large original together.
         let is_cheap = children.inclusions.is_empty() && draft.deflated_in_parent.is_none();
-        if let Some(range) = is_cheap.then(|| range_of(text, &part.bytes)).flatten() {
-            draft.kept_text = Some(KeptText::Within(range));
-        } else if !text.is_empty() {
+        draft.kept_text = is_cheap.then(|| KeptText::find(&reading.text, &part.bytes, spelling)).flatten();
+        if draft.kept_text.is_none() && !text.is_empty() {
             let digest = Digest::of(text);
             self.keeper.keep(digest, text, &[])?;
             draft.kept_text = Some(KeptText::Blob(digest));
@@ -317,13 +316,6 @@ impl Walk<'_> {
         draft.text = reading.text;
         Ok(())
     }
-}
-
-/// Where a text stands as it is, if that is quick to find and not much else is there.
-fn range_of(text: &[u8], bytes: &[u8]) -> Option<std::ops::Range<usize>> {
-    let is_worth_a_look = !text.is_empty() && bytes.len() <= MOST_BYTES_AROUND_TEXT + text.len();
-    let starts = is_worth_a_look.then(|| memchr::memmem::find_iter(bytes, &text[..text.len().min(24)]))?;
-    starts.take(4).find(|start| bytes[*start..].starts_with(text)).map(|start| start..start + text.len())
 }
 
 fn proven_deflated(part: &Part, parent: &[u8]) -> Option<std::ops::Range<usize>> {

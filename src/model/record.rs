@@ -8,7 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Digest, Field, Fields, FolderPath, Problem, Time};
+use super::{Digest, Field, Fields, FolderPath, KeptText, Problem, Time};
 
 #[derive(
     Debug,
@@ -83,30 +83,6 @@ impl FromStr for RecordId {
             (path.is_empty() || path.starts_with('.')).then(|| RecordId { item, path: path.to_owned() })
         };
         parse().ok_or_else(|| format!("`{text}` is not a record id; `search` prints them"))
-    }
-}
-
-/// Where a record's extracted text is kept.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum KeptText {
-    Blob(Digest),
-    /// This range of the record's own bytes is the text, as in most plain mail.
-    Within(Range<usize>),
-}
-
-impl KeptText {
-    pub fn blob(&self) -> Option<Digest> {
-        match self {
-            KeptText::Blob(digest) => Some(*digest),
-            KeptText::Within(_) => None,
-        }
-    }
-
-    pub fn range(&self) -> Option<&Range<usize>> {
-        match self {
-            KeptText::Blob(_) => None,
-            KeptText::Within(range) => Some(range),
-        }
     }
 }
 

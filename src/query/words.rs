@@ -10,6 +10,8 @@ use unicode_normalization::char::is_combining_mark;
 
 /// Longer words are cut to this many bytes, in queries too, so they are still found.
 const LONGEST_WORD: usize = 64;
+/// It lets any word be read as sixteen bytes.
+const PADDING: &str = "                ";
 
 /// A folded word.
 #[derive(Clone, Copy)]
@@ -24,12 +26,11 @@ impl<'a> Word<'a> {
         str::from_utf8(&self.onward[..self.length]).unwrap_or_default()
     }
 
-    /// Its bytes as one little-endian number, if they fit. No word holds a zero byte.
-    #[inline]
-    pub fn packed(self) -> Option<u128> {
-        let padded = || std::array::from_fn(|at| self.onward.get(at).copied().unwrap_or(0));
-        let spare_bits = 8 * 16_usize.checked_sub(self.length)?;
-        Some(u128::from_le_bytes(self.onward.first_chunk().copied().unwrap_or_else(padded)) & u128::MAX >> spare_bits)
+    /// Its bytes as one little-endian number, if it has at most `MOST`, which is below 16. No word holds a zero byte.
+    #[inline(always)]
+    pub fn packed<const MOST: usize>(self) -> Option<u128> {
+        let onward = u128::from_le_bytes(*self.onward.first_chunk()?);
+        (self.length <= MOST).then(|| onward & ((1 << (8 * self.length)) - 1))
     }
 }
 
@@ -41,8 +42,8 @@ pub fn words(text: &str) -> Vec<String> {
 
 /// Calls `found` with each folded word and its byte range in `text`. This is the hottest loop of an import.
 pub fn each_word(text: &str, mut found: impl FnMut(Word, Range<usize>)) {
-    // The blanks end the last word, and let any word be read as sixteen bytes.
-    let mut lower = [text, "                "].concat();
+    // The blanks also end the last word.
+    let mut lower = [text, PADDING].concat();
     lower.make_ascii_lowercase();
     let bytes = lower.as_bytes();
     let mut word = String::new();
@@ -59,7 +60,7 @@ pub fn each_word(text: &str, mut found: impl FnMut(Word, Range<usize>)) {
                 Some(start) if is_ascii || bytes[start..at].is_ascii() => {
                     found(Word { onward: &bytes[start..], length: LONGEST_WORD.min(at - start) }, start..at);
                 }
-                Some(start) => fold_run(&lower[start..at], start, &mut word, &mut found),
+                Some(start) => fold_run(&lower[start..at], start, &mut word, &mut |word, range| found(word, range)),
                 None => start = Some(at),
             }
         }
@@ -82,7 +83,9 @@ fn fold_run(run: &str, offset: usize, word: &mut String, found: &mut dyn FnMut(W
     let mut flush = |word: &mut String, span: &Range<usize>| {
         if !word.is_empty() {
             word.truncate(word.floor_char_boundary(LONGEST_WORD));
-            found(Word { onward: word.as_bytes(), length: word.len() }, offset + span.start..offset + span.end);
+            let length = word.len();
+            word.push_str(PADDING);
+            found(Word { onward: word.as_bytes(), length }, offset + span.start..offset + span.end);
             word.clear();
         }
     };

@@ -1,11 +1,13 @@
-//! One mbox file as a source. It is open only during a call, because a mailbox may have thousands.
+//! One mbox file as a source.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::{FileExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use super::{Fetched, Folder, Found, Listing, Options, Place, Source};
 use crate::formats::mbox::{Layout, Scanner, VIEW, Window, feed_lines, has_mac_lines};
@@ -16,11 +18,16 @@ use crate::model::{Cause, Digest, Failure};
 const BUFFER: usize = 8 * VIEW;
 const MOST_WARNINGS: usize = 10;
 
+thread_local! {
+    /// A mailbox may have thousands of files, so a thread keeps only the one open that it last fetched from.
+    static LAST_FETCHED: RefCell<Option<(Arc<Path>, File)>> = RefCell::default();
+}
+
 pub fn open(path: &Path, options: &Options) -> Result<Box<dyn Source>, Failure> {
     let file = fs::metadata(path)?;
     let state = [file.len().to_le_bytes(), file.mtime().to_le_bytes(), file.mtime_nsec().to_le_bytes()];
     let folder = Folder { stamp: Digest::of(state.as_flattened()).prefix(), ..Folder::default() };
-    Ok(Box::new(Mbox { path: path.to_owned(), folders: [folder], largest: options.settings.limits.item_bytes }))
+    Ok(Box::new(Mbox { path: path.into(), folders: [folder], largest: options.settings.limits.item_bytes }))
 }
 
 /// Where an mbox that was cut short stops being whole.
@@ -34,9 +41,20 @@ pub(super) fn start_of_last_entry(path: &Path) -> io::Result<u64> {
 }
 
 struct Mbox {
-    path: PathBuf,
+    path: Arc<Path>,
     folders: [Folder; 1],
     largest: u64,
+}
+
+impl Mbox {
+    fn read_at(&self, bytes: &mut [u8], offset: u64) -> io::Result<()> {
+        LAST_FETCHED.with_borrow_mut(|last| {
+            // Another source of the same path may be a newer file.
+            let own = last.take().filter(|(path, _)| Arc::ptr_eq(path, &self.path));
+            let own = own.map_or_else(|| File::open(&self.path).map(|file| (self.path.clone(), file)), Ok)?;
+            last.insert(own).1.read_exact_at(bytes, offset)
+        })
+    }
 }
 
 impl Source for Mbox {
@@ -91,7 +109,7 @@ impl Source for Mbox {
             ));
         }
         let mut bytes = vec![0; size as usize];
-        File::open(&self.path)?.read_exact_at(&mut bytes, range.start).map_err(failure)?;
+        self.read_at(&mut bytes, range.start).map_err(failure)?;
         if !is_as_listed(&bytes, place) {
             return Err(Failure::new(Cause::Changed, "the mbox was rewritten after it was listed"));
         }

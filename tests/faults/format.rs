@@ -29,8 +29,8 @@ fn format_1(scratch: &Scratch) -> String {
          INSERT INTO blobs VALUES (x'{part_sha}', 1, 0, 9, NULL, 2), (x'{whole_sha}', 2, 0, {recipe}, x'{part_sha}', 1);
          INSERT INTO mailboxes (name, seed, started_at) VALUES ('ada', 'ada', 0);
          INSERT INTO items (id, last, key, mailbox, ordinal) VALUES (1, 1, 33, 1, 0);
-         INSERT INTO records (id, item, path, kind, type, sha256, size, text_sha256, is_reusable, fields)
-             VALUES (1, 1, '', 'email', 'eml', x'{whole_sha}', {size}, x'{part_sha}', 0, x'02000000200000');
+         INSERT INTO records (id, item, path, kind, type, sha256, size, text_sha256, text_is_wide, is_reusable, fields)
+             VALUES (1, 1, '', 'email', 'eml', x'{whole_sha}', {size}, x'{part_sha}', 0, 0, x'02000000200000');
          UPDATE counters SET value = 1 WHERE name = 'last_record';"
     );
     let sql = rusqlite::Connection::open(scratch.archive().join("catalog.sqlite")).unwrap();

@@ -11,7 +11,7 @@ use super::worker::{Crew, Extracted, Fetcher, STACK_BYTES};
 use super::writer::Writer;
 use super::{Engine, Session};
 use crate::extract::{Extractor, Settings};
-use crate::model::{CORES, Failure};
+use crate::model::Failure;
 use crate::store::catalog::{Catalog, Mailbox, Write};
 
 const SPARES_LOOK: Duration = Duration::from_millis(100);
@@ -104,15 +104,16 @@ impl Engine<'_> {
         fetcher: &impl Fetcher<Q::Task>,
         extractor: &Extractor,
     ) -> Result<End> {
-        let Engine { archive, catalog, run, session: Some(Session { packs, index, turn }) } = self else {
+        let Engine { archive, catalog, run, session: Some(Session { packs, index, seen, turn }) } = self else {
             return Ok(End::Abandoned);
         };
         catalog.use_large_cache()?;
         let workers = run.workers(archive);
         // Handing a document to a child and back leaves a core idle for a moment, which spare workers fill.
-        let spares = if workers == *CORES { workers / 2 } else { 0 };
-        let pending = Pending::default();
-        let crew = &Crew { archive: &archive.directory, mailbox: mailbox.id, run, fetcher, extractor, packs, pending };
+        let spares = if run.chosen_workers(archive).is_none() { workers / 2 } else { 0 };
+        let (pending, seen) = (Pending::default(), &*seen.get_or_insert_default());
+        let crew =
+            &Crew { archive: &archive.directory, mailbox: mailbox.id, run, fetcher, extractor, packs, seen, pending };
         run.progress.update(|activity| activity.workers = vec![String::new(); workers]);
         let ((chunks, waiting), (finished, results)) = (unbounded(), unbounded());
         let end = thread::scope(|scope| {

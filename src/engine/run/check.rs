@@ -14,10 +14,10 @@ use super::{Engine, Run, guarded};
 use crate::engine::policies::policy_of;
 use crate::engine::sources::Opener;
 use crate::engine::{Archive, Phase, report};
-use crate::model::{Cause, Digest, Failure, RunState, plural};
+use crate::model::{Cause, Digest, Failure, RunState, map_side_by_side, plural};
 use crate::policy::Policy;
 use crate::source::Folder;
-use crate::store::catalog::{Action, Gap, Location, Mailbox, Write};
+use crate::store::catalog::{Action, Gap, Location, Mailbox, SourceRow, Write};
 
 /// A source that changed under the first pass gets one more.
 pub(super) const PASSES: u32 = 2;
@@ -82,8 +82,8 @@ impl Engine<'_> {
             let run = self.run;
             let due = self.session.as_mut().filter(|session| !session.index.has_committed_within(SHARED_COMMIT));
             let is_commit_due = due.map(|session| session.index.begin_commit()).is_some();
-            let censuses: Vec<_> =
-                hashes.into_iter().zip(&openers).map(|(sha256, open)| Census::take(sha256, open, run)).collect();
+            let take = |((sha256, open), row)| Census::take(sha256, row, open, run);
+            let censuses: Vec<_> = hashes.into_iter().zip(&openers).zip(&rows).map(take).collect();
             let is_settled = self.catalog.write(|write| {
                 if run.is_stopped() || !write.is_current(mailbox)? {
                     return Ok(true);
@@ -167,10 +167,15 @@ impl Engine<'_> {
 }
 
 impl Census {
-    fn take(sha256: Option<Digest>, open: &Opener, run: &Run) -> Census {
+    fn take(sha256: Option<Digest>, row: &SourceRow, open: &Opener, run: &Run) -> Census {
+        // Counting an mbox means reading it. A server is not asked for more at once.
+        let folders_per_thread = if matches!(row.location, Location::Server { .. }) { usize::MAX } else { 1 };
         let folders = guarded(open).map(|source| {
-            let counted = source.folders().iter().enumerate().take_while(|_| !run.is_stopped());
-            counted.map(|(index, folder)| (folder.clone(), guarded(|| source.count(index)))).collect()
+            let count = |(index, folder): &(usize, &Folder)| {
+                (!run.is_stopped()).then(|| ((*folder).clone(), guarded(|| source.count(*index))))
+            };
+            let folders: Vec<_> = source.folders().iter().enumerate().collect();
+            map_side_by_side(&folders, folders_per_thread, count).into_iter().flatten().collect()
         });
         Census { sha256, folders }
     }

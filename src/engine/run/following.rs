@@ -10,7 +10,7 @@ use super::scope::{Scope, Terms};
 use crate::extract::Extractor;
 use crate::model::{Changes, Digest, Draft, Field, JobState, Time};
 use crate::source::Fetched;
-use crate::store::catalog::{Job, Judgement, Write};
+use crate::store::catalog::{Job, Judgement, PackedFamily, Write};
 
 /// As a job's inputs: a hold kept its item from being overwritten, so the item is not what the place gives.
 const OUTDATED: i64 = 0;
@@ -115,13 +115,13 @@ impl Following<'_> {
         write: &Write,
         job: &mut Job,
         (item, is_new): (u64, bool),
-        family: &[Draft],
+        packed: &PackedFamily,
     ) -> Result<(u64, bool)> {
         if is_new {
             self.count(|changes| changes.added += 1);
             return Ok((item, true));
         }
-        let mut old = write.drafts(item)?;
+        let (mut old, family) = (write.drafts(item)?, &packed.drafts()?);
         if Draft::same_family(&old, family) {
             self.count(|changes| changes.moved += 1);
             return Ok((item, false));
@@ -141,7 +141,7 @@ impl Following<'_> {
         old[0].fields.set_some(PLACE_ID, family[0].fields.get(PLACE_ID));
         let has_only_moved = Draft::same_family(&old, family);
         self.count(|changes| *(if has_only_moved { &mut changes.moved } else { &mut changes.updated }) += 1);
-        Ok((write.replace_family(item, family)?, true))
+        Ok((write.replace_family(item, packed)?, true))
     }
 
     fn count(&self, change: impl FnOnce(&mut Changes)) {

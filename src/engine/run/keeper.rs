@@ -7,14 +7,17 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::seen_blobs::SeenBlobs;
 use crate::extract::Keeper;
 use crate::formats::Reading;
 use crate::model::{Digest, Field, Inclusion};
 use crate::store::blobs::{BlobReader, Packer};
 use crate::store::catalog::Catalog;
 
-/// The most text to keep in memory for attachments that may come again, in each of two lists.
-const REMEMBERED_BYTES: usize = 8 << 20;
+/// The most text to keep in memory for attachments that came once, and for those that came again.
+/// Getting any other back means unpacking its whole block.
+const READ_ONCE_BYTES: usize = 32 << 20;
+const READ_AGAIN_BYTES: usize = 8 << 20;
 
 /// What workers have done that the catalog does not show yet.
 #[derive(Default)]
@@ -25,25 +28,25 @@ struct State {
     /// The chunk that stores each blob.
     claims: FxHashMap<Digest, u64>,
     /// Bytes that came twice are likely to come again, so the many that come once do not push them out.
-    read_once: Readings,
-    read_again: Readings,
+    read_once: Readings<READ_ONCE_BYTES>,
+    read_again: Readings<READ_AGAIN_BYTES>,
 }
 
 #[derive(Default)]
-struct Readings {
+struct Readings<const MOST_BYTES: usize> {
     by_digest: FxHashMap<Digest, Reading>,
     oldest_first: VecDeque<(Digest, usize)>,
     bytes: usize,
 }
 
-impl Readings {
+impl<const MOST_BYTES: usize> Readings<MOST_BYTES> {
     fn add(&mut self, digest: Digest, reading: &Reading) {
         let size = reading.text.len() + 1024;
-        if size > REMEMBERED_BYTES {
+        if size > MOST_BYTES {
             return;
         }
         self.bytes += size;
-        while let Some((oldest, size)) = self.oldest_first.pop_front_if(|_| self.bytes > REMEMBERED_BYTES) {
+        while let Some((oldest, size)) = self.oldest_first.pop_front_if(|_| self.bytes > MOST_BYTES) {
             self.by_digest.remove(&oldest);
             self.bytes -= size;
         }
@@ -66,6 +69,7 @@ impl Pending {
 /// One worker's keeper.
 pub struct ChunkKeeper<'a> {
     pub catalog: &'a Catalog,
+    pub seen: &'a SeenBlobs,
     pub pending: &'a Pending,
     pub packer: Packer<'a>,
     pub blobs: BlobReader,
@@ -78,7 +82,7 @@ pub struct ChunkKeeper<'a> {
 
 impl Keeper for ChunkKeeper<'_> {
     fn keep(&mut self, digest: Digest, bytes: &[u8], inclusions: &[Inclusion]) -> io::Result<()> {
-        if self.catalog.has_blob(digest).map_err(io::Error::other)? {
+        if !self.seen.is_new(digest) && self.catalog.has_blob(digest).map_err(io::Error::other)? {
             return Ok(());
         }
         match self.pending.state().claims.entry(digest) {

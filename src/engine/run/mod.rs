@@ -11,6 +11,7 @@ mod mirror;
 mod pass;
 mod reprocess;
 mod scope;
+mod seen_blobs;
 mod session;
 mod spider;
 mod stubs;
@@ -31,7 +32,8 @@ pub(super) use session::{ENGINE_LOCK, Session};
 
 use super::mailboxes::first_fitting;
 use super::{Archive, Phase, Progress, Schedules};
-use crate::model::{Cause, Control, Failure, Problem, ProblemCode, RunState};
+use crate::config::MOST_WORKERS;
+use crate::model::{CORES, Cause, Control, Failure, Problem, ProblemCode, RunState};
 use crate::source::server::Servers;
 use crate::store::catalog::{Catalog, Location, Mailbox, Write};
 use crate::store::{Claim, Claims};
@@ -51,7 +53,11 @@ pub struct Run {
 
 impl Run {
     pub fn workers(&self, archive: &Archive) -> usize {
-        self.workers.unwrap_or(archive.config.workers)
+        self.chosen_workers(archive).unwrap_or_else(|| CORES.min(MOST_WORKERS))
+    }
+
+    fn chosen_workers(&self, archive: &Archive) -> Option<usize> {
+        self.workers.or(archive.config.workers)
     }
 
     /// Notes progress, for work that ends with an error when it is stopped.

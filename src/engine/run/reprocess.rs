@@ -116,14 +116,14 @@ impl Queue for Again<'_> {
         outcome: Result<&Extracted, &Failure>,
     ) -> Result<Option<u64>> {
         self.total.items += 1;
-        let new = match outcome {
+        let packed = match outcome {
             Ok(extracted) => &extracted.family,
             Err(failure) => {
                 self.total.failures.push(failure.message.clone());
                 return Ok(None);
             }
         };
-        let old = write.drafts(item.number)?;
+        let (old, new) = (write.drafts(item.number)?, &packed.drafts()?);
         if Draft::same_family(&old, new) {
             return Ok(None);
         }
@@ -132,7 +132,7 @@ impl Queue for Again<'_> {
             return Ok(None);
         }
         self.total.changed += 1;
-        write.replace_family(item.number, new).map(Some)
+        write.replace_family(item.number, packed).map(Some)
     }
 }
 

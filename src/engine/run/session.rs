@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::Run;
+use super::seen_blobs::SeenBlobs;
 use crate::engine::{Archive, Phase};
 use crate::store::Turn;
 use crate::store::blobs::PackWriter;
@@ -18,6 +19,8 @@ const SHORTEST_TURN: Duration = Duration::from_secs(2);
 pub struct Session {
     pub(super) packs: PackWriter,
     pub(super) index: IndexWriter,
+    /// Made when there is something to store.
+    pub(super) seen: Option<SeenBlobs>,
     /// Last, so that it is let go only when the others are closed.
     pub(super) turn: EngineTurn,
 }
@@ -64,7 +67,8 @@ impl Session {
         if !index.catch_up(catalog, || run.advance(0).is_ok())? {
             return index.finish(catalog).map(|()| None);
         }
-        Ok(Some(Session { packs: PackWriter::open(catalog)?, index, turn: EngineTurn { turn, since: Instant::now() } }))
+        let turn = EngineTurn { turn, since: Instant::now() };
+        Ok(Some(Session { packs: PackWriter::open(catalog)?, index, seen: None, turn }))
     }
 
     pub fn should_yield(&self) -> bool {

@@ -14,7 +14,7 @@ impl Session {
     /// Closes the session, and sweeps if that is due. If some bytes have to stay for now, returns why;
     /// the sweep then stays due, and damage in one pack keeps no run from its work.
     pub fn sweep(self, archive: &Archive, run: &Run) -> Result<Option<String>> {
-        let (Session { packs, index, turn: _turn }, catalog) = (self, archive.writable()?);
+        let (Session { packs, index, turn: _turn, .. }, catalog) = (self, archive.writable()?);
         // Counted first, so that a deletion made meanwhile stays due.
         let owed = catalog.sweeps_owed()?;
         index.finish(catalog)?;

@@ -7,12 +7,13 @@ use anyhow::{Context, Result, ensure};
 use crossbeam_channel::{Receiver, Sender};
 
 use super::keeper::{ChunkKeeper, Pending};
+use super::seen_blobs::SeenBlobs;
 use super::{Run, guarded};
 use crate::extract::{Extractor, FileTypes};
 use crate::model::{Draft, Failure};
 use crate::source::Fetched;
 use crate::store::blobs::{Blob, BlobReader, PackWriter, Packer};
-use crate::store::catalog::Catalog;
+use crate::store::catalog::{Catalog, PackedFamily};
 use crate::store::index::Document;
 
 /// Extraction recurses once for each level of nesting, and parsers recurse within that.
@@ -46,7 +47,7 @@ pub struct Chunk<Task> {
 }
 
 pub struct Extracted {
-    pub family: Vec<Draft>,
+    pub family: PackedFamily,
     pub envelope: Vec<u8>,
     pub documents: Vec<Document>,
 }
@@ -67,6 +68,7 @@ pub struct Crew<'a, F> {
     pub fetcher: &'a F,
     pub extractor: &'a Extractor,
     pub packs: &'a PackWriter,
+    pub seen: &'a SeenBlobs,
     pub pending: Pending,
 }
 
@@ -81,6 +83,7 @@ impl<F> Crew<'_, F> {
             catalog.use_small_cache()?;
             let mut keeper = ChunkKeeper {
                 catalog: &catalog,
+                seen: self.seen,
                 pending: &self.pending,
                 packer: Packer::new(self.packs)?,
                 blobs: BlobReader::default(),
@@ -130,7 +133,8 @@ impl<F> Crew<'_, F> {
         let family = foreseen.map_or_else(|| self.extractor.extract(item, fields, keeper), Ok);
         let mut family = family.context("cannot write to the archive")?;
         let document = |draft: &mut Draft| Document::new(self.mailbox, draft);
-        Ok(Extracted { documents: family.iter_mut().map(document).collect(), family, envelope })
+        let documents = family.iter_mut().map(document).collect();
+        Ok(Extracted { documents, family: PackedFamily::new(family)?, envelope })
     }
 
     fn show(&self, seat: usize, place: String) {

@@ -10,6 +10,7 @@ use crossbeam_channel::{Receiver, Sender, never, select};
 use super::Run;
 use super::archiver::{End, Feed, Queue};
 use super::keeper::Pending;
+use super::seen_blobs::SeenBlobs;
 use super::session::EngineTurn;
 use super::worker::{Chunk, Crew, Finished};
 use crate::store::blobs::{Blob, PackWriter};
@@ -19,10 +20,12 @@ use crate::store::index::IndexWriter;
 /// A chunk ends its block, and large blocks compress better. But nothing of a chunk is kept before all of it is done.
 const CHUNK_TIME: Duration = Duration::from_millis(100);
 const CHUNK_BYTES: (i64, i64) = (256 << 10, 3 << 20);
-const CHUNKS_IN_FLIGHT_PER_WORKER: u64 = 12;
+/// What a worker has in flight. It gets twice that before a commit, which it must not have to wait for.
+const RATION_CHUNKS: u64 = 12;
+const RATION_BYTES: u64 = 12 << 20;
 /// What a task costs in memory, however few bytes it has.
 const SMALLEST_TASK: u64 = 4 << 10;
-const BYTES_IN_FLIGHT_PER_WORKER: u64 = 12 << 20;
+
 /// In a large catalog nearly every hash lands on a page of its own, so commits that take long are made rarer.
 const CATALOG_COMMITS: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(5));
 const WORK_PER_COMMIT: u32 = 20;
@@ -41,10 +44,11 @@ pub(super) struct Writer<'a, 'f, Q: Queue> {
     run: &'a Run,
     packs: &'a PackWriter,
     index: &'a mut IndexWriter,
+    seen: &'a SeenBlobs,
     pending: &'a Pending,
     feed: &'a mut Feed<'f, Q>,
-    /// How many more bytes may be in flight. One large item takes it below zero.
-    room: i64,
+    /// The weight of the tasks that were given out and are not applied yet.
+    in_flight: i64,
     /// The weight of the tasks that were finished since `began`.
     done: i64,
     began: Instant,
@@ -59,8 +63,8 @@ pub(super) struct Writer<'a, 'f, Q: Queue> {
     blobs: Vec<Blob>,
     commit_took: Duration,
     index_committed: Instant,
-    /// `applied` and `given_out` at an earlier commit.
-    forgettable: (u64, u64),
+    /// `applied` and `given_out` at a commit whose claims are not forgotten yet.
+    forgettable: Option<(u64, u64)>,
 }
 
 impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
@@ -78,9 +82,10 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
             run: crew.run,
             packs: crew.packs,
             index,
+            seen: crew.seen,
             pending: &crew.pending,
             feed,
-            room: BYTES_IN_FLIGHT_PER_WORKER.cast_signed() * workers as i64,
+            in_flight: 0,
             done: 0,
             began: Instant::now(),
             workers: workers as u64,
@@ -91,7 +96,7 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
             blobs: Vec::new(),
             commit_took: Duration::ZERO,
             index_committed: Instant::now(),
-            forgettable: (0, 0),
+            forgettable: None,
         }
     }
 
@@ -103,8 +108,8 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
     ) -> Result<End> {
         let (mut is_yielding, mut looked) = (false, Instant::now());
         let end = loop {
-            while !is_yielding && self.has_room() && self.feed.peek(self.catalog)? {
-                chunks.send(self.next_chunk()?).map_err(|_| anyhow!("the workers have gone"))?;
+            if !is_yielding {
+                self.give_out(&chunks, 1)?;
             }
             if self.applied == self.given_out {
                 if is_yielding {
@@ -130,18 +135,27 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
             if looked.elapsed() >= LOOK_AROUND {
                 looked = Instant::now();
                 is_yielding |= turn.should_yield();
-                self.commit_if_due()?;
+                self.seen.fill_if_worthwhile(self.catalog)?;
+                self.commit_if_due((!is_yielding).then_some(&chunks))?;
             }
         };
         self.commit()?;
         Ok(end)
     }
 
+    /// Until each worker has this many rations in flight.
+    fn give_out(&mut self, chunks: &Sender<Chunk<Q::Task>>, rations: u64) -> Result<()> {
+        while self.has_room(rations * self.workers) && self.feed.peek(self.catalog)? {
+            chunks.send(self.next_chunk()?).map_err(|_| anyhow!("the workers have gone"))?;
+        }
+        Ok(())
+    }
+
     /// Items that are larger than all the room still get two workers, at the price of holding two in memory.
-    fn has_room(&self) -> bool {
-        let in_flight = self.given_out - self.applied;
-        let has_room = self.room > 0 || in_flight == 1 && self.workers > 1 && self.room > -(64 << 20);
-        has_room && in_flight < CHUNKS_IN_FLIGHT_PER_WORKER * self.workers
+    fn has_room(&self, rations: u64) -> bool {
+        let (chunks, room) = (self.given_out - self.applied, (RATION_BYTES * rations).cast_signed() - self.in_flight);
+        let has_room = room > 0 || chunks == 1 && self.workers > 1 && room > -(64 << 20);
+        has_room && chunks < RATION_CHUNKS * rations
     }
 
     fn next_chunk(&mut self) -> Result<Chunk<Q::Task>> {
@@ -151,7 +165,7 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
         while bytes < most && self.feed.peek(self.catalog)? {
             tasks.extend(self.feed.first.take().inspect(|(_, size)| bytes += weight(*size)));
         }
-        self.room -= bytes;
+        self.in_flight += bytes;
         self.given_out += 1;
         Ok(Chunk { number: self.given_out - 1, tasks })
     }
@@ -177,6 +191,10 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
             self.applied = end;
         }
         self.write = Some((write, since));
+        // A worker sees the catalog as it was when its chunk began, so claims outlive the chunks given out by then.
+        if let Some((committed, _)) = self.forgettable.take_if(|(_, given_out)| self.applied >= *given_out) {
+            self.pending.forget_before(committed);
+        }
         Ok(true)
     }
 
@@ -197,7 +215,7 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
             let item = self.feed.queue.settle(write, task, outcome.as_ref())?;
             families.extend(item.zip(outcome.ok().map(|extracted| extracted.documents)));
             bytes += size;
-            (self.room, self.done) = (self.room + weight(size), self.done + weight(size));
+            (self.in_flight, self.done) = (self.in_flight - weight(size), self.done + weight(size));
         }
         self.run.progress.update(|activity| {
             (activity.items, activity.bytes) = (activity.items + items, activity.bytes + bytes);
@@ -207,10 +225,12 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
         self.index.add(families)
     }
 
-    fn commit_if_due(&mut self) -> Result<()> {
+    fn commit_if_due(&mut self, chunks: Option<&Sender<Chunk<Q::Task>>>) -> Result<()> {
         let between_commits = (WORK_PER_COMMIT * self.commit_took).clamp(CATALOG_COMMITS.0, CATALOG_COMMITS.1);
         if self.write.as_ref().is_some_and(|(write, since)| since.elapsed() >= between_commits || write.is_wanted()) {
+            chunks.map_or(Ok(()), |chunks| self.give_out(chunks, 2))?;
             self.commit()?;
+            self.catalog.fit_log_to_size()?;
         }
         if self.write.is_none() && self.index_committed.elapsed() >= INDEX_COMMITS {
             self.index.commit(self.catalog)?;
@@ -227,12 +247,7 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
         let began = Instant::now();
         write.commit()?;
         self.commit_took = began.elapsed();
-        // A worker sees the catalog as it was when its chunk began, so claims outlive the chunks given out by then.
-        let (committed, given_out) = self.forgettable;
-        if self.applied >= given_out {
-            self.pending.forget_before(committed);
-            self.forgettable = (self.applied, self.given_out);
-        }
+        self.forgettable.get_or_insert((self.applied, self.given_out));
         Ok(())
     }
 }

@@ -3,6 +3,11 @@
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 pub fn from_utf16(bytes: &[u8]) -> String {
+    let units = bytes.as_chunks().0.iter().map(|unit| u16::from_le_bytes(*unit));
+    // Most strings are ASCII, and these two loops take many of its letters at a time.
+    if units.clone().fold(0, |bits, unit| bits | unit) < 0x80 {
+        return String::from_utf8(units.map(|unit| unit as u8).collect()).unwrap_or_default();
+    }
     encoding_rs::UTF_16LE.decode_without_bom_handling(&bytes[..bytes.len() & !1]).0.into_owned()
 }
 

@@ -50,7 +50,8 @@ impl Name {
 
     pub fn starts_with(&self, ascii: &str) -> bool {
         let head = self.units().get(..ascii.len());
-        head.is_some_and(|head| head.iter().zip(ascii.bytes()).all(|(&own, other)| upper(own) == upper(other.into())))
+        let is_same = |(&own, other): (&u16, u8)| own == u16::from(other) || upper(own) == upper(other.into());
+        head.is_some_and(|head| head.iter().zip(ascii.bytes()).all(is_same))
     }
 
     /// The number that the eight hexadecimal digits at this position spell.
@@ -60,10 +61,8 @@ impl Name {
     }
 
     fn extended(mut self, units: impl Iterator<Item = u16>) -> Name {
-        for (slot, unit) in self.units[self.length.into()..].iter_mut().zip(units) {
-            *slot = unit;
-            self.length += 1;
-        }
+        let slots = self.units[self.length.into()..].iter_mut();
+        self.length += slots.zip(units).map(|(slot, unit)| *slot = unit).count() as u8;
         self
     }
 

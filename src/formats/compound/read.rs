@@ -1,7 +1,7 @@
 //! Reads a compound file. Cycles end, and the streams together never outgrow the file by much.
 
 use std::borrow::Cow;
-use std::iter;
+use std::{array, iter};
 
 use super::{
     ENTRY_BYTES, HEADER_FAT_AT, HEADER_FAT_SECTORS, MAGIC, MINI_CUTOFF, MINI_SECTOR, NONE, Name, Storage, Stream,
@@ -101,7 +101,7 @@ impl<'a> Compound<'a> {
     }
 
     fn children(&mut self, parent: &Entry) -> Vec<&'a Entry> {
-        let mut children = Vec::new();
+        let mut children = Vec::with_capacity(32);
         let mut pending = Vec::from_iter(u32_at(parent, 76));
         while let Some(id) = pending.pop() {
             match self.entry(id) {
@@ -171,6 +171,10 @@ impl<'a> Compound<'a> {
 }
 
 fn name_of(entry: &Entry) -> Name {
-    let units = entry[..62].as_chunks().0.iter().map(|&unit| u16::from_le_bytes(unit));
-    Name::default().extended(units.take(usize::from(entry[64] / 2).saturating_sub(1)).take_while(|&unit| unit != 0))
+    let mut units: [u16; 31] = array::from_fn(|at| u16::from_le_bytes([entry[2 * at], entry[2 * at + 1]]));
+    let declared = usize::from(entry[64] / 2).saturating_sub(1).min(units.len());
+    let length =
+        if units[..declared].contains(&0) { units.iter().take_while(|unit| **unit != 0).count() } else { declared };
+    units[length..].fill(0);
+    Name { units, length: length as u8 }
 }

@@ -54,7 +54,7 @@ impl<'t> Entry<'t> {
 pub fn write(root: &Storage) -> Vec<u8> {
     let root_name = Name::new("Root Entry");
     let mut entries = directory(Entry::new(&root_name, Some(root), &[]));
-    let mut mini_fat = Vec::new();
+    let mut mini_fat = Vec::with_capacity(2 * LINKS_PER_SECTOR);
     for entry in entries.iter_mut().filter(|entry| entry.is_mini()) {
         entry.first_sector = allocate(&mut mini_fat, entry.bytes.len().div_ceil(MINI_SECTOR));
     }
@@ -92,7 +92,8 @@ pub fn write(root: &Storage) -> Vec<u8> {
 
 /// Every entry, breadth first, with each storage's children linked as a tree.
 fn directory(root: Entry<'_>) -> Vec<Entry<'_>> {
-    let mut entries = vec![root];
+    let mut entries = Vec::with_capacity(128);
+    entries.push(root);
     let mut at = 0;
     while at < entries.len() {
         if let Some(storage) = entries[at].storage {
@@ -145,7 +146,7 @@ fn fat_size(content_sectors: usize) -> (usize, usize) {
 
 /// Appends numbers, and fills the last sector with the mark of a free slot.
 fn append_table(out: &mut Vec<u8>, numbers: impl IntoIterator<Item = u32>) {
-    numbers.into_iter().for_each(|number| out.extend_from_slice(&number.to_le_bytes()));
+    out.extend(numbers.into_iter().flat_map(u32::to_le_bytes));
     out.resize(out.len().next_multiple_of(SECTOR), 0xFF);
 }
 

@@ -12,11 +12,18 @@ use super::{address, date, transfer};
 use crate::model::{Field, Fields, Party, Role, Time};
 
 pub fn from_headers(head: &Head, decoder: &mut Decoder) -> Fields {
-    let mut fields = Fields::default();
+    let mut parties = Vec::new();
     let sender = if head.get(Name::From).is_some() { Name::From } else { Name::Sender };
     for (name, role) in [(sender, Role::From), (Name::To, Role::To), (Name::Cc, Role::Cc), (Name::Bcc, Role::Bcc)] {
-        head.all(name).for_each(|value| address::parse(value, role, decoder, &mut fields.parties));
+        head.all(name).for_each(|value| address::parse(value, role, decoder, &mut parties));
     }
+    let mut fields = without_parties(head, decoder);
+    fields.parties = parties;
+    fields
+}
+
+pub fn without_parties(head: &Head, decoder: &mut Decoder) -> Fields {
+    let mut fields = Fields::default();
     let mut text = |name| head.get(name).map(|value| decoder.header(value));
     let subject = text(Name::Subject);
     let topic = text(Name::ThreadTopic).or_else(|| subject.as_deref().map(|subject| thread_name(subject).to_owned()));

@@ -56,12 +56,21 @@ pub fn body(bytes: &[u8], context: &Context) -> Body {
 
 /// The parties, dates and identifiers in a block of headers.
 pub fn header_fields(headers: &[u8], context: &Context) -> Fields {
+    read_headers(headers, context, fields::from_headers)
+}
+
+/// As `header_fields`, in half the time.
+pub fn header_fields_without_parties(headers: &[u8], context: &Context) -> Fields {
+    read_headers(headers, context, fields::without_parties)
+}
+
+fn read_headers(headers: &[u8], context: &Context, read: fn(&Head, &mut Decoder) -> Fields) -> Fields {
     let head = Head::of_message(without_banner(headers));
     let mut decoder = Decoder::new(context.codepage);
     if let Some(charset) = Parameterized::new(head.get(Name::ContentType)).charset() {
         decoder.note_body_charset(&charset);
     }
-    fields::from_headers(&head, &mut decoder)
+    read(&head, &mut decoder)
 }
 
 /// The name of each of a message's headers.

@@ -3,6 +3,7 @@
 use std::io;
 
 use zstd::bulk::Compressor;
+use zstd::zstd_safe::CParameter::{self, CompressionLevel, HashLog};
 
 use super::{Blob, BlockAddress, PackWriter, recipe};
 use crate::model::{Digest, Inclusion};
@@ -11,9 +12,10 @@ use crate::model::{Digest, Inclusion};
 const FULL_BLOCK: usize = 1 << 20;
 /// A blob of this size gains little from company.
 const ALONE: usize = 256 << 10;
-const LEVEL: i32 = 3;
+/// A hash table of 0 is the level's own.
+const EFFORT: [CParameter; 2] = [CompressionLevel(3), HashLog(0)];
 /// UTF-16, as in Outlook's items, has twice the bytes to search, and gains too little from the search.
-const LEVEL_FOR_WIDE_TEXT: i32 = 1;
+const EFFORT_FOR_WIDE_TEXT: [CParameter; 2] = [CompressionLevel(1), HashLog(13)];
 const SAMPLES: usize = 8;
 const SAMPLE_BYTES: usize = 256;
 
@@ -21,23 +23,22 @@ pub struct Packer<'a> {
     packs: &'a PackWriter,
     compressor: Compressor<'static>,
     frame: Vec<u8>,
-    block: Vec<u8>,
-    /// The blobs in `block`, which has no address yet.
-    gathered: Vec<Blob>,
+    /// Among text, bytes that are compressed already would spoil the codes of their neighbours, so they go second.
+    gathered: [Gathered; 2],
     written: Vec<Blob>,
+}
+
+/// A block that has no address yet, and the blobs in it.
+#[derive(Default)]
+struct Gathered {
+    bytes: Vec<u8>,
+    blobs: Vec<Blob>,
 }
 
 impl Packer<'_> {
     pub fn new(packs: &PackWriter) -> io::Result<Packer<'_>> {
-        let compressor = Compressor::new(LEVEL)?;
-        Ok(Packer {
-            packs,
-            compressor,
-            frame: Vec::new(),
-            block: Vec::new(),
-            gathered: Vec::new(),
-            written: Vec::new(),
-        })
+        let (frame, gathered, written) = Default::default();
+        Ok(Packer { packs, compressor: Compressor::default(), frame, gathered, written })
     }
 
     pub fn add(&mut self, digest: Digest, bytes: &[u8], inclusions: &[Inclusion]) -> io::Result<()> {
@@ -49,42 +50,50 @@ impl Packer<'_> {
     }
 
     fn add_entry(&mut self, digest: Digest, entry: &[u8], parts: Vec<Digest>) -> io::Result<()> {
-        // Among text, bytes that are compressed already would also spoil the codes of their neighbours.
         let is_dense = is_dense(entry);
-        if is_dense || entry.len() >= ALONE {
-            let block = if is_dense { self.packs.append(entry, None)? } else { self.write_block(entry)? };
+        if entry.len() >= ALONE {
+            let block = self.write(entry, is_dense)?;
             self.written.push(Blob { digest, block, range: 0..entry.len(), parts });
             return Ok(());
         }
-        let range = self.block.len()..self.block.len() + entry.len();
-        self.block.extend_from_slice(entry);
-        self.gathered.push(Blob { digest, block: BlockAddress::default(), range, parts });
-        if self.block.len() >= FULL_BLOCK { self.write_gathered() } else { Ok(()) }
+        let Gathered { bytes, blobs } = &mut self.gathered[usize::from(is_dense)];
+        blobs.push(Blob {
+            digest,
+            block: BlockAddress::default(),
+            range: bytes.len()..bytes.len() + entry.len(),
+            parts,
+        });
+        bytes.extend_from_slice(entry);
+        if bytes.len() >= FULL_BLOCK { self.write_gathered(is_dense) } else { Ok(()) }
     }
 
     /// Writes what is gathered, and returns every blob since the last call.
     pub fn flush(&mut self) -> io::Result<Vec<Blob>> {
-        self.write_gathered()?;
+        [true, false].into_iter().try_for_each(|is_dense| self.write_gathered(is_dense))?;
         Ok(std::mem::take(&mut self.written))
     }
 
-    fn write_gathered(&mut self) -> io::Result<()> {
-        if self.gathered.is_empty() {
-            return Ok(());
+    fn write_gathered(&mut self, is_dense: bool) -> io::Result<()> {
+        let mut gathered = std::mem::take(&mut self.gathered[usize::from(is_dense)]);
+        if !gathered.blobs.is_empty() {
+            let block = self.write(&gathered.bytes, is_dense)?;
+            self.written.extend(gathered.blobs.drain(..).map(|blob| Blob { block, ..blob }));
+            gathered.bytes.clear();
         }
-        let bytes = std::mem::take(&mut self.block);
-        let block = self.write_block(&bytes)?;
-        self.written.extend(self.gathered.drain(..).map(|blob| Blob { block, ..blob }));
-        self.block = bytes;
-        self.block.clear();
+        self.gathered[usize::from(is_dense)] = gathered;
         Ok(())
+    }
+
+    fn write(&mut self, bytes: &[u8], is_dense: bool) -> io::Result<BlockAddress> {
+        if is_dense { self.packs.append(bytes, None) } else { self.write_block(bytes) }
     }
 
     pub(super) fn write_block(&mut self, bytes: &[u8]) -> io::Result<BlockAddress> {
         self.frame.clear();
         self.frame.shrink_to(2 * FULL_BLOCK);
         self.frame.reserve(zstd::zstd_safe::compress_bound(bytes.len()));
-        self.compressor.set_compression_level(if is_wide_text(bytes) { LEVEL_FOR_WIDE_TEXT } else { LEVEL })?;
+        let effort = if is_wide_text(bytes) { EFFORT_FOR_WIDE_TEXT } else { EFFORT };
+        effort.into_iter().try_for_each(|parameter| self.compressor.set_parameter(parameter))?;
         self.compressor.compress_to_buffer(bytes, &mut self.frame)?;
         let has_shrunk = self.frame.len() < bytes.len() - bytes.len() / 32;
         self.packs.append(bytes, has_shrunk.then_some(&self.frame))

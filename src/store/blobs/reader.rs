@@ -38,14 +38,13 @@ impl BlobReader {
 
     /// A record's extracted text.
     pub fn text(&mut self, catalog: &Catalog, stored: &StoredRecord) -> Result<String> {
-        let bytes = match &stored.text {
+        let text = match &stored.text {
             None => return Ok(String::new()),
-            Some(KeptText::Blob(digest)) => self.read(catalog, *digest),
-            Some(KeptText::Within(range)) => self
-                .read(catalog, stored.record.digest)
-                .and_then(|bytes| Ok(bytes.get(range.clone()).context("it lies outside the record")?.to_vec())),
+            Some(KeptText::Blob(digest)) => self.read(catalog, *digest).and_then(|bytes| Ok(String::from_utf8(bytes)?)),
+            Some(KeptText::Within(range, spelling)) => self.read(catalog, stored.record.digest).and_then(|bytes| {
+                bytes.get(range.clone()).and_then(|own| spelling.read(own)).context("its range holds no text")
+            }),
         };
-        let text = bytes.and_then(|bytes| Ok(String::from_utf8(bytes)?));
         text.with_context(|| format!("the text of record {} is damaged in the archive", stored.record.id))
     }
 

@@ -39,6 +39,10 @@ impl Catalog {
         self.value("SELECT count(*) FROM blobs WHERE sha256 = ? AND +sha256 NOT IN damaged_blobs", [digest])
     }
 
+    pub fn each_blob_digest(&self, mut visit: impl FnMut(Digest)) -> Result<()> {
+        self.each("SELECT sha256 FROM blobs", [], |row| Ok(row.get(0).map(&mut visit)?))
+    }
+
     pub fn blob(&self, digest: Digest) -> Result<Option<Blob>> {
         self.one(&format!("{SELECT} WHERE sha256 = ?"), [digest], blob)
     }

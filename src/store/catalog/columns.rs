@@ -5,6 +5,7 @@ use rusqlite::{Error, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::packed::unpack_fields;
 use crate::model::{Cause, Control, Digest, Fields, JobState, Kind, RunState, Standing, Time, WellKnown};
 
 macro_rules! stored_by_name {
@@ -50,21 +51,9 @@ impl FromSql for Time {
     }
 }
 
-/// Subjects, dates, ids and domains repeat within a record, and LZ4 takes that out in a microsecond.
-impl ToSql for Fields {
-    fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
-        let bytes = postcard::to_extend(self, Vec::with_capacity(1024));
-        let bytes = bytes.map_err(|error| Error::ToSqlConversionFailure(error.into()))?;
-        lz4_flex::block::compress_prepend_size(&bytes).to_sql(column)
-    }
-}
-
 impl FromSql for Fields {
     fn column_result(value: ValueRef) -> FromSqlResult<Fields> {
-        let (size, packed) = lz4_flex::block::uncompressed_size(value.as_blob()?).map_err(FromSqlError::other)?;
-        // A damaged size must not become an allocation. No block expands further.
-        let bytes = lz4_flex::block::decompress(packed, size.min(255 * packed.len())).map_err(FromSqlError::other)?;
-        postcard::from_bytes(&bytes).map_err(FromSqlError::other)
+        unpack_fields(value.as_blob()?).map_err(|error| FromSqlError::Other(error.into()))
     }
 }
 

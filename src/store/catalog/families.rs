@@ -6,8 +6,8 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::columns::json_list;
-use super::{Catalog, Job, Mailbox, Write, revisions};
-use crate::model::{Digest, Draft, KeptText};
+use super::{Catalog, Job, Mailbox, PackedFamily, Write};
+use crate::model::{Digest, KeptText, Spelling};
 
 impl Catalog {
     /// The item's number, or else the key that it would get.
@@ -31,15 +31,20 @@ impl Catalog {
 impl Write<'_> {
     /// Finds or adds the item that a job's bytes are, and files it. Returns its number and whether it is new.
     /// Bytes that were erased from the mailbox give `None`, and the job is finished.
-    pub fn put_item(&self, mailbox: &Mailbox, source: i64, job: &Job, family: &[Draft]) -> Result<Option<(u64, bool)>> {
-        let identity = revisions::identity(&family[0]);
-        let put = match identity {
+    pub fn put_item(
+        &self,
+        mailbox: &Mailbox,
+        source: i64,
+        job: &Job,
+        family: &PackedFamily,
+    ) -> Result<Option<(u64, bool)>> {
+        let put = match family.identity {
             Some(identity) => self.put_revision(mailbox, source, job, identity, family),
             None => self.put_copy(mailbox, source, job, family),
         };
         let Some((item, is_new)) = put? else { return Ok(None) };
         let labels = job.labels.iter().map(|path| self.label(source, path)).collect::<Result<Vec<_>>>()?;
-        let first_rank: i64 = if is_new && identity.is_none() {
+        let first_rank: i64 = if is_new && family.identity.is_none() {
             0
         } else {
             self.value("SELECT count(*) FROM filings WHERE item = ?", [item])?
@@ -53,8 +58,14 @@ impl Write<'_> {
 
     /// The n-th identical copy within a source is the n-th item with that content. So a copy that
     /// only moved, or that another source of the mailbox has too, adds nothing.
-    fn put_copy(&self, mailbox: &Mailbox, source: i64, job: &Job, family: &[Draft]) -> Result<Option<(u64, bool)>> {
-        let digest = family[0].digest;
+    fn put_copy(
+        &self,
+        mailbox: &Mailbox,
+        source: i64,
+        job: &Job,
+        family: &PackedFamily,
+    ) -> Result<Option<(u64, bool)>> {
+        let digest = family.digest();
         let mut ordinal = self.next_ordinal.borrow().get(&(source, digest)).copied().unwrap_or(0);
         let mut is_barred = false;
         let (item, is_new) = loop {
@@ -95,21 +106,18 @@ impl Write<'_> {
         Ok(())
     }
 
-    pub(super) fn add_family(&self, key: u64, mailbox: i64, ordinal: u64, family: &[Draft]) -> Result<u64> {
+    pub(super) fn add_family(&self, key: u64, mailbox: i64, ordinal: u64, family: &PackedFamily) -> Result<u64> {
         let item = self.last_record.get() + 1;
-        let last = self.last_record.get() + family.len() as u64;
+        let last = self.last_record.get() + family.records.len() as u64;
         self.last_record.set(last);
-        self.run(
-            "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)",
-            (item, last, key, mailbox, ordinal, revisions::identity(&family[0])),
-        )?;
-        for (draft, id) in family.iter().zip(item..) {
+        self.run("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)", (item, last, key, mailbox, ordinal, family.identity))?;
+        for ((draft, fields), id) in family.records.iter().zip(item..) {
             let deflated = draft.deflated_in_parent.as_ref();
             let text_blob = draft.kept_text.as_ref().and_then(KeptText::blob);
-            let text_range = draft.kept_text.as_ref().and_then(KeptText::range);
+            let (text_range, spelling) = draft.kept_text.as_ref().and_then(KeptText::within).unzip();
             self.tally_uses(deflated.is_none().then_some(draft.digest).into_iter().chain(text_blob), 1);
             self.run(
-                "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 params![
                     id,
                     item,
@@ -124,8 +132,9 @@ impl Write<'_> {
                     text_blob,
                     text_range.map(|range| range.start),
                     text_range.map(|range| range.end),
+                    spelling == Some(Spelling::Wide),
                     draft.reusable,
-                    draft.fields,
+                    fields,
                     json_list(&draft.problems),
                 ],
             )?;
@@ -134,7 +143,7 @@ impl Write<'_> {
     }
 
     /// Gives an item a new family under the same id. Returns its new number.
-    pub fn replace_family(&self, item: u64, family: &[Draft]) -> Result<u64> {
+    pub fn replace_family(&self, item: u64, family: &PackedFamily) -> Result<u64> {
         let query = "DELETE FROM items WHERE id = ? RETURNING last, key, mailbox, ordinal";
         let (last, key, mailbox, ordinal) = self.sql.query_row(query, [item], |row| row.try_into())?;
         let new = self.add_family(key, mailbox, ordinal, family)?;

@@ -175,10 +175,11 @@ CREATE TABLE records (
     -- Set when the bytes are no blob, but this range of the parent's bytes, inflated.
     deflated_start INTEGER,
     deflated_end   INTEGER,
-    -- The text is this blob, or else this range of the record's bytes.
+    -- The text is this blob, or else this range of the record's bytes: UTF-8, or if wide, UTF-16LE with CRLF.
     text_sha256    BLOB,
     text_start     INTEGER,
     text_end       INTEGER,
+    text_is_wide   INTEGER NOT NULL,
     is_reusable    INTEGER NOT NULL,
     fields         BLOB NOT NULL,
     -- JSON: a list of codes and messages.

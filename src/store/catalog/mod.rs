@@ -18,6 +18,7 @@ mod mailboxes;
 mod manifests;
 mod mirrors;
 mod notes;
+mod packed;
 mod packs;
 mod policies;
 mod records;
@@ -58,6 +59,7 @@ pub use listing::ListedItem;
 pub use mailboxes::Mailbox;
 pub use mirrors::{Departed, Mirror};
 pub use notes::Note;
+pub use packed::PackedFamily;
 pub use policies::NamedPolicy;
 pub use records::StoredRecord;
 pub use saved_searches::SavedSearch;
@@ -77,6 +79,8 @@ const MIGRATIONS: &[&str] = &[include_str!("format-1.sql")];
 const FILE: &str = "catalog.sqlite";
 /// "MKEP", so that another program's database is never taken for a catalog.
 const APPLICATION_ID: i32 = 0x4D4B_4550;
+/// How long the log gets before it is copied to the database: usually, and at most.
+const LOG_PAGES: (u32, u32) = (8000, 128_000);
 
 /// One connection. Readers never wait for a writer.
 pub struct Catalog {
@@ -137,8 +141,9 @@ impl Catalog {
         sql.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         sql.execute_batch(
             "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = OFF;
-             PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 8000;",
+             PRAGMA cache_size = -8000;",
         )?;
+        sql.pragma_update(None, "wal_autocheckpoint", LOG_PAGES.0)?;
         sql.pragma_update(None, "max_page_count", wiping::MOST_PAGES)?;
         let catalog = Catalog { sql, archive: archive.to_owned() };
         if catalog.format()? < MIGRATIONS.len() {
@@ -178,6 +183,13 @@ impl Catalog {
     /// For the archiver, each of whose items goes to a random page of the index of ids.
     pub fn use_large_cache(&self) -> Result<()> {
         Ok(self.sql.pragma_update(None, "cache_size", -20_000)?)
+    }
+
+    /// For the archiver. Each of its commits changes most pages of the indexes of hashes and ids, and a longer log
+    /// lets them be copied to the database once for several commits.
+    pub fn fit_log_to_size(&self) -> Result<()> {
+        let pages: u32 = self.value("PRAGMA page_count", [])?;
+        Ok(self.sql.pragma_update(None, "wal_autocheckpoint", (pages / 2).clamp(LOG_PAGES.0, LOG_PAGES.1))?)
     }
 
     /// Makes SQLite itself refuse every change through this connection.

@@ -9,7 +9,7 @@ use rusqlite::Row;
 
 use super::Catalog;
 use super::columns::Json;
-use crate::model::{Digest, Draft, Field, FolderPath, KeptText, Live, ProblemCode, Record, RecordId};
+use crate::model::{Digest, Draft, Field, FolderPath, KeptText, Live, ProblemCode, Record, RecordId, Spelling};
 
 /// A record, with where its bytes and text are.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -52,7 +52,7 @@ const SELECT: &str = "
            (SELECT '[' || group_concat('[' || rank || ',' || f.path || ']') || ']'
             FROM filings JOIN folders f ON f.id = filings.folder WHERE filings.item = i.id),
            nullif(m.origin, ''), iif(m.origin = '', NULL, (SELECT max(left_at) FROM jobs WHERE item = i.id)),
-           r.text_start, r.text_end
+           r.text_start, r.text_end, r.text_is_wide
     FROM records r JOIN items i ON i.id = r.item JOIN mailboxes m ON m.id = i.mailbox";
 
 fn stored(row: &Row) -> rusqlite::Result<StoredRecord> {
@@ -83,12 +83,13 @@ fn stored(row: &Row) -> rusqlite::Result<StoredRecord> {
     }
     let range =
         |at| Ok::<_, rusqlite::Error>(Option::zip(row.get(at)?, row.get(at + 1)?).map(|(start, end)| start..end));
+    let spelling = if row.get(22)? { Spelling::Wide } else { Spelling::Utf8 };
     Ok(StoredRecord {
         number: row.get(0)?,
         family: row.get(1)?..=row.get(2)?,
         mailbox: row.get(3)?,
         deflated_in_parent: range(4)?,
-        text: row.get::<_, Option<_>>(6)?.map(KeptText::Blob).or(range(20)?.map(KeptText::Within)),
+        text: row.get::<_, Option<_>>(6)?.map(KeptText::Blob).or(range(20)?.map(|own| KeptText::Within(own, spelling))),
         record,
     })
 }

@@ -4,7 +4,7 @@
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Action, Job, Mailbox, Write};
+use super::{Action, Job, Mailbox, PackedFamily, Write};
 use crate::formats::Format;
 use crate::model::{Digest, Draft, Field, Fields, Problem, ProblemCode, Time};
 
@@ -53,9 +53,10 @@ impl Write<'_> {
         source: i64,
         job: &Job,
         identity: Digest,
-        family: &[Draft],
+        family: &PackedFamily,
     ) -> Result<Option<(u64, bool)>> {
-        let new = Revision::of(&family[0].fields, &family[0].problems, family[0].digest);
+        let document = family.item()?;
+        let new = Revision::of(&document.fields, &document.problems, document.digest);
         let (mut known, mut erased, mut ordinal) = (Vec::new(), None, 0);
         let free_key = loop {
             match self.find_item(mailbox, identity, ordinal)? {
@@ -103,9 +104,10 @@ impl Write<'_> {
         if has_loser { self.owe_sweep() } else { Ok(()) }
     }
 
-    fn supersede(&self, mailbox: &Mailbox, item: u64, family: &[Draft]) -> Result<u64> {
+    fn supersede(&self, mailbox: &Mailbox, item: u64, family: &PackedFamily) -> Result<u64> {
         let old = self.record_numbered(item)?.context("an item has no record")?.record;
-        let [was, is] = [&old.fields, &family[0].fields].map(|fields| fields.text(Field::RevisionNumber));
+        let new = family.item()?;
+        let [was, is] = [&old.fields, &new.fields].map(|fields| fields.text(Field::RevisionNumber));
         let details =
             json!({ "mailbox": mailbox.name, "record": old.id.to_string(), "revision": was, "replacedBy": is });
         self.log(Action::Supersede, details)?;

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Catalog, StoredRecord, Write};
-use crate::model::{Digest, Draft};
+use super::{Catalog, PackedFamily, StoredRecord, Write};
+use crate::model::Digest;
 
 impl Catalog {
     /// The numbers of the stubs that a mailbox's sources still hold, and whose originals are damaged or were never retrieved.
@@ -27,7 +27,7 @@ impl Catalog {
 
 impl Write<'_> {
     /// Adds a stub's original as an item of its own, in the stub's folders. Returns its number.
-    pub fn put_original(&self, stub: &StoredRecord, family: &[Draft]) -> Result<u64> {
+    pub fn put_original(&self, stub: &StoredRecord, family: &PackedFamily) -> Result<u64> {
         let stub_key = stub.record.id.item;
         let mut name = Digest::of(&[&stub_key.to_le_bytes()[..], b"original"].concat());
         while self.value("SELECT count(*) > 0 FROM items WHERE key = ?", [name.prefix() >> 4])? {

@@ -49,7 +49,11 @@ fn latest_commit(archive: &Path) -> Option<Vec<u8>> {
 
 /// The index, and the number of the last record in it; `None` if it is missing, damaged or another version's.
 fn open(catalog: &Catalog) -> Option<(Index, tantivy::IndexMeta, u64)> {
-    let index = open_files(catalog.archive()).ok().filter(|_| !is_marked_damaged(catalog.archive()))?;
+    usable(open_files(catalog.archive()), catalog)
+}
+
+fn usable(index: Result<Index>, catalog: &Catalog) -> Option<(Index, tantivy::IndexMeta, u64)> {
+    let index = index.ok().filter(|_| !is_marked_damaged(catalog.archive()))?;
     let meta = index.load_metas().ok()?;
     let last = meta.payload.as_deref().map_or(Some(0), |payload| payload.parse().ok())?;
     // An index that is ahead belongs to a catalog that was since restored from a backup.
@@ -79,7 +83,8 @@ impl IndexReader {
         // No lock is taken, so a writer may remove a segment's files under us; the next look finds its successor.
         for _ in 0..3 {
             let commit = latest_commit(catalog.archive());
-            let Some((index, meta, last_record)) = open(catalog) else { continue };
+            let index = files::open_files_to_search(catalog.archive());
+            let Some((index, meta, last_record)) = usable(index, catalog) else { continue };
             match meta.segments.into_iter().map(|segment| SegmentReader::open(&index.segment(segment))).collect() {
                 Ok(segments) => return Ok(IndexReader { segments, last_record, opstamp: Some(meta.opstamp), commit }),
                 Err(error) => refuse_too_many_files(&error)?,

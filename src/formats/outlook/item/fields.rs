@@ -1,5 +1,7 @@
 //! The fields that items of every class have.
 
+use std::cell::LazyCell;
+
 use super::{Item, code_page};
 use crate::formats::mime;
 use crate::formats::outlook::mapi::{Type, keys};
@@ -10,10 +12,10 @@ const UNSENT: i64 = 0x8;
 
 impl Item<'_> {
     pub(super) fn fields(&self) -> Fields {
-        let headers = self.transport_headers().map(|text| mime::header_fields(text.as_bytes(), self.context));
-        let headers = headers.unwrap_or_default();
+        let text = self.transport_headers().unwrap_or_default();
+        let headers = mime::header_fields_without_parties(text.as_bytes(), self.context);
         let mut fields = Fields::default();
-        fields.parties = self.parties(&headers);
+        fields.parties = self.parties(&LazyCell::new(|| mime::header_fields(text.as_bytes(), self.context)));
         // What the headers say counts where no property says otherwise.
         for field in [
             Field::MailSubject,

@@ -1,5 +1,6 @@
 //! Senders and recipients. An Internet address is taken from somewhere in the item, and never made up.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use memchr::memmem;
@@ -11,8 +12,8 @@ use crate::formats::outlook::mapi::{Properties, Type};
 use crate::model::{Fields, Party, Role};
 
 impl Item<'_> {
-    /// `headers` are the fields of its transport headers.
-    pub(super) fn parties(&self, headers: &Fields) -> Vec<Party> {
+    /// `headers` are the fields of its transport headers, which most items can do without.
+    pub(super) fn parties(&self, headers: &LazyCell<Fields, impl FnOnce() -> Fields>) -> Vec<Party> {
         let [author, sender, others @ ..] =
             [keys::SENT_REPRESENTING, keys::SENDER, keys::RECEIVED_BY, keys::RECEIVED_REPRESENTING]
                 .map(|keys| self.party(self.properties, &keys, Role::From));

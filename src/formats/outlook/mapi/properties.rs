@@ -104,7 +104,11 @@ impl<'a> Properties<'a> {
     }
 
     fn position(&self, key: &Key) -> Result<usize, usize> {
-        let at = self.0.partition_point(|(own, _)| own < key);
+        let at = match key {
+            // Nearly all are of this kind, and comparing any two kinds takes several times as long.
+            Key::Id(id) => self.0.partition_point(|(own, _)| matches!(own, Key::Id(own) if own < id)),
+            _ => self.0.partition_point(|(own, _)| own < key),
+        };
         if self.0.get(at).is_some_and(|(own, _)| own == key) { Ok(at) } else { Err(at) }
     }
 }

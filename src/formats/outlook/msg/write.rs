@@ -88,6 +88,7 @@ impl<'m> Builder<'m> {
     fn new(properties: &'m Properties, header: usize, names: &NameMap) -> Builder<'m> {
         let mut builder = Builder { storage: Storage::default(), list: Vec::with_capacity(512) };
         builder.list.resize(header, 0);
+        builder.storage.streams.reserve(properties.iter().size_hint().0 + 1);
         for (key, value) in properties.iter() {
             let Some(id) = names.id(key) else { continue };
             let tag = tag(id, value.kind);

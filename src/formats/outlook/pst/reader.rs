@@ -18,6 +18,7 @@ const DATA_TREE: u8 = 1;
 const SUBNODE_TREE: u8 = 2;
 /// An item's blocks tend to be neighbours, and reading this much costs little more than reading one.
 const WINDOW: u64 = 16 << 10;
+const LONG_WINDOW: usize = 64 << 10;
 
 pub struct Reader<'d> {
     database: &'d Database,
@@ -124,8 +125,14 @@ impl<'d> Reader<'d> {
     fn append_bytes(&self, offset: u64, length: usize, out: &mut Vec<u8>) -> Result<(), Failure> {
         let ((start, window), end) = (&mut *self.window.borrow_mut(), offset.saturating_add(length as u64));
         if offset < *start || end > *start + window.len() as u64 {
-            *start = offset - offset % WINDOW;
-            window.resize(((offset % WINDOW) as usize + length).next_multiple_of(WINDOW as usize), 0);
+            // The room left in `out` is the rest of a long value, which is likely to go on as it began.
+            let goes_on = !out.is_empty() && (*start..=*start + window.len() as u64).contains(&offset);
+            let (before, wanted) = match goes_on {
+                true => (0, (out.capacity() - out.len()).min(LONG_WINDOW) + length / 4),
+                false => (offset % WINDOW, 0),
+            };
+            *start = offset - before;
+            window.resize((before as usize + length).next_multiple_of(WINDOW as usize).max(wanted), 0);
             // What cannot be read beside a block, as at the file's end, must not cost the block.
             if read_at(&self.database.file, window, *start).is_err() {
                 (*start, *window) = (offset, vec![0; length]);

@@ -116,6 +116,16 @@ impl Inverter {
     }
 }
 
+/// Asks the processor to bring a value into its cache.
+#[inline(always)]
+fn prefetch<T>(_value: &T) {
+    // SAFETY: every x86-64 processor has this instruction, and it changes nothing.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(_value).cast());
+    }
+}
+
 fn bytes_of(batch: &[Document]) -> usize {
     batch.iter().map(Document::bytes).sum()
 }

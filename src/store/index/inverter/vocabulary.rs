@@ -1,99 +1,124 @@
 //! A number for each distinct word in each slot.
+//!
+//! The table is larger than the processor's cache. Each entry holds its whole word, so a word costs one miss, and
+//! that is asked for long before it is needed.
 
 use std::hash::BuildHasher;
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use hashbrown::{DefaultHashBuilder, HashMap};
 
+use super::prefetch;
 use crate::query::Word;
 use crate::store::index::schema::Slot;
 
-/// A word of up to fifteen bytes with its slot in the sixteenth, or else, without a slot, a number.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Token(u128);
+/// A short word with its slot, or else only the number of a long one.
+#[derive(Clone, Copy)]
+pub struct Token {
+    entry: u128,
+    hash: u64,
+}
 
-const SLOT_SHIFT: u32 = 120;
+/// An entry has this many bytes for its word, one for its slot, and four for its number. 0 is no entry.
+const SHORT: usize = 11;
+const NUMBER_SHIFT: usize = 8 * (SHORT + 1);
+const KEY: u128 = (1 << NUMBER_SHIFT) - 1;
+const FEWEST_ENTRIES: usize = 1 << 10;
 
 /// Numbers start at 1.
-#[derive(Default)]
 pub struct Vocabulary {
-    /// By number less one. Common words come early, so those that are looked up most share their cache lines.
-    tokens: Vec<Token>,
-    short: HashTable<u32>,
+    /// Its length is a power of two, and it is at most half full.
+    short: Vec<u128>,
     hasher: DefaultHashBuilder,
     long: HashMap<Vec<u8>, u32>,
     long_bytes: usize,
+    count: u32,
+}
+
+impl Default for Vocabulary {
+    fn default() -> Vocabulary {
+        let (hasher, long) = Default::default();
+        Vocabulary { short: vec![0; FEWEST_ENTRIES], hasher, long, long_bytes: 0, count: 0 }
+    }
 }
 
 impl Vocabulary {
-    /// Apart from `number`, since a loop that only looks up can wait for several cache misses at once.
-    #[inline]
+    #[inline(always)]
     pub fn token(&mut self, word: Word, slot: Slot) -> Token {
-        match word.packed().filter(|packed| packed >> SLOT_SHIFT == 0) {
-            Some(packed) => Token(packed | u128::from(slot.0) << SLOT_SHIFT),
-            None => self.long_token(slot.key(word.as_str())),
-        }
+        let Some(packed) = word.packed::<SHORT>() else { return self.long_token(slot.key(word.as_str())) };
+        let entry = packed | u128::from(slot.0) << (8 * SHORT);
+        let hash = self.hasher.hash_one(entry);
+        prefetch(&self.short[hash as usize & (self.short.len() - 1)]);
+        Token { entry, hash }
     }
 
     #[inline]
     pub fn number(&mut self, token: Token) -> u32 {
-        let is_same = |at: &u32| self.tokens[*at as usize] == token;
-        match self.short.find(self.hasher.hash_one(token.0), is_same) {
-            Some(at) => at + 1,
-            None => self.new_or_long(token),
+        let entry = if token.entry & KEY == 0 { token.entry } else { self.short[self.place_of(token)] };
+        if entry == 0 { self.add(token) } else { (entry >> NUMBER_SHIFT) as u32 }
+    }
+
+    /// Where it is, or else where it would go.
+    #[inline]
+    fn place_of(&self, Token { entry, hash }: Token) -> usize {
+        let mut at = hash as usize & (self.short.len() - 1);
+        while self.short[at] & KEY != entry && self.short[at] != 0 {
+            at = (at + 1) & (self.short.len() - 1);
         }
+        at
+    }
+
+    #[cold]
+    fn add(&mut self, token: Token) -> u32 {
+        if 2 * (self.len() - self.long.len()) >= self.short.len() {
+            let larger = vec![0; 2 * self.short.len()];
+            for entry in std::mem::replace(&mut self.short, larger).into_iter().filter(|entry| *entry != 0) {
+                let at = self.place_of(Token { entry: entry & KEY, hash: self.hasher.hash_one(entry & KEY) });
+                self.short[at] = entry;
+            }
+        }
+        self.count += 1;
+        let at = self.place_of(token);
+        self.short[at] = token.entry | u128::from(self.count) << NUMBER_SHIFT;
+        self.count
     }
 
     #[cold]
     fn long_token(&mut self, key: Vec<u8>) -> Token {
         let number = self.long.entry(key).or_insert_with_key(|key| {
-            self.long_bytes += key.len() + 64;
-            self.tokens.push(Token(0));
-            self.tokens.len() as u32
+            self.long_bytes += key.len() + 32;
+            self.count += 1;
+            self.count
         });
-        Token(u128::from(*number))
-    }
-
-    #[cold]
-    fn new_or_long(&mut self, token: Token) -> u32 {
-        if token.0 >> SLOT_SHIFT == 0 {
-            return token.0 as u32;
-        }
-        self.tokens.push(token);
-        let (at, hash) = (self.tokens.len() as u32 - 1, |at: &u32| self.hasher.hash_one(self.tokens[*at as usize].0));
-        self.short.insert_unique(hash(&at), at, hash);
-        at + 1
+        Token { entry: u128::from(*number) << NUMBER_SHIFT, hash: 0 }
     }
 
     pub fn len(&self) -> usize {
-        self.tokens.len()
+        self.count as usize
     }
 
     /// Roughly, with the room that sorting takes.
     pub fn bytes(&self) -> usize {
-        self.len() * 80 + self.long_bytes
+        self.len() * 96 + self.long_bytes
     }
 
     pub fn drain_sorted(&mut self) -> SortedKeys {
         let mut keys = SortedKeys::default();
-        let halves = |token: Token| [token.0 as u64, (token.0 >> 64) as u64].map(u64::swap_bytes);
-        let numbered = self.tokens.drain(..).zip(1..).filter(|(token, _)| token.0 != 0);
-        let mut short: Vec<_> = numbered.map(|(token, number)| (halves(token), number)).collect();
-        short.sort_unstable_by_key(|([first, second], _)| u128::from(*first) << 64 | u128::from(*second));
+        let entries = self.short.iter_mut().map(std::mem::take).filter(|entry| *entry != 0);
+        let mut short: Vec<_> = entries.map(u128::swap_bytes).collect();
+        short.sort_unstable();
         let mut long: Vec<_> = self.long.drain().collect();
         long.sort_unstable();
-        self.short.clear();
-        self.long_bytes = 0;
+        (self.count, self.long_bytes) = (0, 0);
         let mut long = long.into_iter().peekable();
-        for ([first, second], number) in short {
-            let word = u128::from(first) << 64 | u128::from(second) & !0xFF;
-            let (mut key, length) = ([0; 17], 16 - word.trailing_zeros() as usize / 8);
-            key[..16].copy_from_slice(&word.to_be_bytes());
-            key[length + 1] = second as u8;
+        for entry in short.into_iter().map(u128::swap_bytes) {
+            let mut key = entry.to_le_bytes();
+            let (length, slot) = (key[..SHORT].iter().position(|byte| *byte == 0).unwrap_or(SHORT), key[SHORT]);
+            (key[length], key[length + 1]) = (0, slot);
             let key = &key[..length + 2];
             while let Some((earlier, number)) = long.next_if(|(other, _)| **other < *key) {
                 keys.push(&earlier, number);
             }
-            keys.push(key, number);
+            keys.push(key, (entry >> NUMBER_SHIFT) as u32);
         }
         long.for_each(|(key, number)| keys.push(&key, number));
         keys

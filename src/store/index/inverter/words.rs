@@ -1,17 +1,20 @@
 //! A segment's words: noted in the order in which they come, and sorted once when it is written.
 
 use std::hint::select_unpredictable;
-use std::io;
+use std::{io, iter};
 
 use tantivy::postings::FieldSerializer;
 
+use super::prefetch;
 use super::vocabulary::{SortedKeys, Token, Vocabulary};
 use crate::query::each_word;
 use crate::store::index::schema::Slot;
 
 /// Follows each text, so that no phrase runs from one into the next.
 const GAP: u32 = 0;
-const TOKENS_AT_ONCE: usize = 512;
+const TOKENS_AT_ONCE: usize = 256;
+/// How many words ahead sorting asks for the place that it will write to.
+const AHEAD: usize = 24;
 /// A document's words are cut into pieces of this many. A spot is a piece's number and a place in it, in 32 bits.
 const PIECE: usize = 1 << 14;
 /// It leaves half the pieces to long documents: more than the most text that an item can have needs.
@@ -46,12 +49,16 @@ impl Words {
     pub fn add<'a>(&mut self, texts: impl Iterator<Item = (Slot, &'a str)>) {
         self.starts.push(self.words.len());
         for (slot, text) in texts {
-            each_word(text, |word, _| {
-                self.tokens.push(self.vocabulary.token(word, slot));
-                if self.tokens.len() == TOKENS_AT_ONCE {
-                    self.number_tokens();
-                }
-            });
+            each_word(
+                text,
+                #[inline(always)]
+                |word, _| {
+                    self.tokens.push(self.vocabulary.token(word, slot));
+                    if self.tokens.len() == TOKENS_AT_ONCE {
+                        self.number_tokens();
+                    }
+                },
+            );
             self.number_tokens();
             self.words.push(GAP);
         }
@@ -117,13 +124,17 @@ impl Words {
             ends.push(total as usize);
         }
         self.spots.resize(self.spots.len().max(self.words.len()), 0);
+        let (all_words, spots) = (&self.words[..], &mut self.spots[..]);
         let mut pieces = Vec::with_capacity(self.starts.len());
         let document_ends = self.starts.iter().copied().skip(1).chain([self.words.len()]);
         for ((start, end), document) in self.starts.iter().zip(document_ends).zip(0..) {
-            for (words, position) in self.words[*start..end].chunks(PIECE).zip((0..).step_by(PIECE)) {
-                for (word, spot) in words.iter().zip((pieces.len() * PIECE) as u32..) {
+            for (words, position) in all_words[*start..end].chunks(PIECE).zip((0_u32..).step_by(PIECE)) {
+                let ahead = all_words[(start + position as usize + AHEAD).min(all_words.len())..].iter();
+                let words = words.iter().zip(ahead.chain(iter::repeat(&GAP)));
+                for ((word, later), spot) in words.zip((pieces.len() * PIECE) as u32..) {
+                    spots.get(next[*later as usize] as usize).map(prefetch);
                     let next = &mut next[*word as usize];
-                    self.spots[*next as usize] = spot;
+                    spots[*next as usize] = spot;
                     *next += 1;
                 }
                 pieces.push(Piece { document, position });

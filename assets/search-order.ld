@@ -1,0 +1,1349 @@
+/* The functions that a search runs. Written by benches/search_order.py. */
+SECTIONS { .text.search : {
+*libaes-*.rlib:*(
+  .text._R*
+)
+*liballoc-*.rlib:*(
+  .text._RNvM*
+  .text._RNvMs3_NtCs*_5alloc3stre12to_lowercase
+  .text._RNvMs_*
+  .text._RNvNt*
+  .text._RNvNv*
+  .text._RNvXs*
+  .text._RNvXs_*
+  .text.unlikely*
+)
+*libammonia-*.rlib:*(
+  .text._R*
+)
+*libanyhow-*.rlib:*(
+  .text._R*
+)
+*libbitpacking-*.rlib:*(
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_16unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_26unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_36unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_46unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_56unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_66unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_76unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_86unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_96unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse324pack_unpack_with_bits_106unpack*
+  .text._ZN7*
+  .text._ZN98_$LT$bitpacking..bitpacker4x..sse3..UnsafeBitPackerImpl$u20$as$u20$bitpacking..UnsafeBitPacker$GT$10decompress*
+  .text._ZN98_$LT$bitpacking..bitpacker4x..sse3..UnsafeBitPackerImpl$u20$as$u20$bitpacking..UnsafeBitPacker$GT$26decompress_strictly_sorted*
+)
+*libclap_builder-*.rlib:*(
+  .text._R*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint*
+  .text._ZN104_$LT$core..iter..adapters*
+  .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter*
+  .text._ZN12*
+  .text._ZN13*
+  .text._ZN142*
+  .text._ZN15*
+  .text._ZN12clap_builder4util14eq_ignore_case*
+  .text._ZN12clap_builder4util8flat_map*
+  .text._ZN12clap_builder6output5usage5Usage23get_required_usage_from*
+  .text._ZN12clap_builder6parser11arg_matcher*
+  .text._ZN12clap_builder6parser6parser6Parser12add_defaults*
+  .text._ZN12clap_builder6parser6parser6Parser15parse_opt_value*
+  .text._ZN12clap_builder6parser6parser6Parser15push_arg_values*
+  .text._ZN12clap_builder6parser6parser6Parser15resolve_pending*
+  .text._ZN12clap_builder6parser6parser6Parser16get_matches_with*
+  .text._ZN12clap_builder6parser6parser6Parser16start_custom_arg*
+  .text._ZN12clap_builder6parser6parser6Parser19possible_subcommand*
+  .text._ZN12clap_builder6parser6parser6Parser5react*
+  .text._ZN12clap_builder6parser6parser6Parser7add_env*
+  .text._ZN12clap_builder6parser7matches*
+  .text._ZN12clap_builder6parser9validator*
+  .text._ZN12clap_builder7builder14possible_value*
+  .text._ZN12clap_builder7builder3arg3Arg11value_names*
+  .text._ZN12clap_builder7builder3arg3Arg6*
+  .text._ZN12clap_builder7builder3ext*
+  .text._ZN12clap_builder7builder7command7Command1*
+  .text._ZN12clap_builder7builder7command7Command12arg_internal*
+  .text._ZN12clap_builder7builder7command7Command14required_graph*
+  .text._ZN12clap_builder7builder7command7Command19subcommand_internal*
+  .text._ZN12clap_builder7builder7command7Command19unroll_arg_requires*
+  .text._ZN12clap_builder7builder7command7Command9*
+  .text._ZN12clap_builder7mkeymap*
+  .text._ZN3*
+  .text._ZN4*
+  .text._ZN4core3ptr149drop_in_place*
+  .text._ZN4core3ptr178drop_in_place*
+  .text._ZN4core3ptr238drop_in_place*
+  .text._ZN4core3ptr51drop_in_place*
+  .text._ZN4core3ptr59drop_in_place*
+  .text._ZN4core3ptr60drop_in_place*
+  .text._ZN4core3ptr66drop_in_place*
+  .text._ZN4core3ptr75drop_in_place$LT$clap_builder*
+  .text._ZN4core3ptr83drop_in_place*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted*
+  .text._ZN5alloc4sync*
+  .text._ZN5alloc7raw_vec*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$10parse_ref_*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$15possible_values*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$7type_id*
+  .text._ZN9*
+  .text.unlikely*
+)
+*libclap_complete-*.rlib:*(
+  .text._R*
+)
+*libclap_lex-*.rlib:*(
+  .text._ZN6*
+  .text._ZN8clap_lex*
+)
+*libclap_mangen-*.rlib:*(
+  .text._R*
+)
+*libcompiler_builtins-*.rlib:*(
+  .text.__*
+)
+*libcore-*.rlib:*(
+  .text._RNvMNtCs*
+  .text._RNvMs0*
+  .text._RNvMs3*
+  .text._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter12pad_integral
+  .text._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter3pad
+  .text._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter9write_str
+  .text._RNvMsf_*
+  .text._RNvNtCs*
+  .text._RNvNtNtCs*_4core3str8converts*
+  .text._RNvNtNtCs*_4core5slice*
+  .text._RNvNvMsa_*
+  .text._RNvXs8*
+  .text._RNvXs_*
+  .text._RNvXsg_*
+  .text._RNvXsi_*
+  .text._RNvXsk_*
+  .text._RNvXsu_*
+)
+*libcore_detect-*.rlib:*(
+  .text.*
+)
+*libcrc32fast-*.rlib:*(
+  .text._ZN9crc32fast11specialized9pclmulqdq9calculate*
+  .text._ZN9crc32fast8baseline*
+  .text.unlikely*
+)
+*libcroner-*.rlib:*(
+  .text._R*
+)
+*libcrossbeam_utils-*.rlib:*(
+  .text.*
+)
+*libfancy_regex-*.rlib:*(
+  .text._R*
+)
+*libfixedbitset-*.rlib:*(
+  .text.*
+)
+*libfoldhash-*.rlib:*(
+  .text.*
+)
+*libgetrandom-*.rlib:*(
+  .text._ZN9getrandom*
+)
+*libhex-*.rlib:*(
+  .text.*
+)
+*libindicatif-*.rlib:*(
+  .text._R*
+)
+*libitoa-*.rlib:*(
+  .text.*
+)
+*libjetdb-*.rlib:*(
+  .text._R*
+)
+*libjiff-*.rlib:*(
+  .text._R*
+  .text._ZN1*
+  .text._ZN4jiff2tz8timezone8TimeZone22to_ambiguous_timestamp*
+  .text._ZN4jiff3fmt7strtime14BrokenDownTime18format_with_config*
+  .text._ZN4jiff3fmt7strtime7printer*
+  .text._ZN4jiff3fmt8temporal7printer15DateTimePrinter14print_date_buf*
+  .text._ZN4jiff3fmt8temporal7printer15DateTimePrinter14print_time_buf*
+  .text._ZN4jiff3fmt8temporal7printer15DateTimePrinter15print_timestamp*
+  .text._ZN4jiff5civil4date21month_add_overflowing*
+  .text._ZN4jiff5zoned13ZonedDateTime3new*
+  .text._ZN4jiff9timestamp9Timestamp*
+  .text._ZN5alloc*
+  .text._ZN66*
+  .text._ZN68*
+  .text.unlikely._ZN4jiff5error3fmt*
+)
+*libkasuari-*.rlib:*(
+  .text._ZN9hashbrown3raw*
+)
+*liblettre-*.rlib:*(
+  .text._R*
+)
+*liblibmimalloc_sys-*.rlib:*(
+  .text._mi_abandoned_page_unown
+  .text._mi_arena_reserve
+  .text._mi_arena_shrink
+  .text._mi_arenas_collect
+  .text._mi_arenas_free
+  .text._mi_arenas_page_abandon
+  .text._mi_arenas_page_free_prim
+  .text._mi_arenas_page_try_find_abandoned
+  .text._mi_arenas_page_unabandon
+  .text._mi_arenas_try_alloc
+  .text._mi_atomic_once_enter
+  .text._mi_atomic_once_release
+  .text._mi_auto_process_done
+  .text._mi_auto_process_init
+  .text._mi_bitmap_forall_setc_ranges
+  .text._mi_deferred_free
+  .text._mi_fork_child_try_collect
+  .text._mi_heap_ensure_arena_pages
+  .text._mi_heap_init
+  .text._mi_malloc_generic
+  .text._mi_memid_create_static
+  .text._mi_meta_free
+  .text._mi_options_post_init
+  .text._mi_os_alloc_aligned
+  .text._mi_os_alloc_with_guards
+  .text._mi_os_get_aligned_hint
+  .text._mi_os_good_alloc_size
+  .text._mi_os_init
+  .text._mi_os_minimal_purge_size
+  .text._mi_os_numa_node_count
+  .text._mi_page_abandon*
+  .text._mi_page_extend_free
+  .text._mi_page_free_collect*
+  .text._mi_page_fresh_alloc
+  .text._mi_page_map_init
+  .text._mi_page_map_register
+  .text._mi_page_map_unregister
+  .text._mi_page_retire*
+  .text._mi_page_to_full
+  .text._mi_page_update_sample_countdown
+  .text._mi_page_usable_size
+  .text._mi_pprof_profiler_done
+  .text._mi_pprof_profiler_init
+  .text._mi_preloading
+  .text._mi_prim_clock_now
+  .text._mi_prim_getenv_by_visit
+  .text._mi_prim_mem_init
+  .text._mi_prim_random_buf
+  .text._mi_process_metadata_init
+  .text._mi_process_seal
+  .text._mi_process_set_callback
+  .text._mi_profiler_auto_done
+  .text._mi_random_init
+  .text._mi_random_next
+  .text._mi_realloc_copy
+  .text._mi_realloc_copy_align
+  .text._mi_snprintf*
+  .text._mi_stats_init
+  .text._mi_subproc
+  .text._mi_subproc_heap_main
+  .text._mi_subproc_main_init
+  .text._mi_theap_alloc
+  .text._mi_theap_collect_retired
+  .text._mi_theap_decref*
+  .text._mi_theap_default_set
+  .text._mi_theap_init
+  .text._mi_theap_main
+  .text._mi_theap_realloc_zero
+  .text._mi_thread_done
+  .text._mi_thread_init_with_heap
+  .text._mi_thread_locals_done
+  .text._mi_thread_locals_thread_done
+  .text._mi_tld_detach_theaps
+  .text._mi_tld_free_batch_collect*
+  .text._mi_verbose_message
+  .text._mi_vsnprintf*
+  .text.chacha_block
+  .text.mi_abandoned_page_try_reclaim
+  .text.mi_abandoned_page_unown_from_free
+  .text.mi_arena_alloc_claimed
+  .text.mi_arena_purge*
+  .text.mi_arena_try_alloc_at
+  .text.mi_arena_try_alloc_visit
+  .text.mi_arena_try_purge_visitor
+  .text.mi_arenas_page_alloc_fresh
+  .text.mi_arenas_page_alloc_fresh_ex
+  .text.mi_arenas_page_alloc_from_slices
+  .text.mi_arenas_page_free_direct_ex
+  .text.mi_arenas_page_regular_alloc
+  .text.mi_arenas_page_singleton_alloc
+  .text.mi_arenas_try_find_free
+  .text.mi_arenas_try_purge*
+  .text.mi_bbitmap_set*
+  .text.mi_bbitmap_try_clear*
+  .text.mi_bbitmap_try_find_and_clear_generic
+  .text.mi_bchunk_set*
+  .text.mi_bchunk_try_find_and_clear*
+  .text.mi_bchunk_try_find_and_clear_*
+  .text.mi_bchunk_xset*
+  .text.mi_bchunkmap_try_clear
+  .text.mi_bchunks_unsafe_set*
+  .text.mi_bin
+  .text.mi_bitmap_clear*
+  .text.mi_bitmap_is_xset*
+  .text.mi_bitmap_popcount*
+  .text.mi_bitmap_set*
+  .text.mi_free
+  .text.mi_free_batch_miss
+  .text.mi_free_block_mt_batch
+  .text.mi_free_block_mt_batch_init
+  .text.mi_free_block_mt_publish_n*
+  .text.mi_free_small_nonnull
+  .text.mi_free_try_collect_mt
+  .text.mi_heap_main_init_once
+  .text.mi_lock_acquire
+  .text.mi_lock_release
+  .text.mi_malloc
+  .text.mi_malloc_generic_admin
+  .text.mi_malloc_generic_fallback
+  .text.mi_malloc_generic_from_page
+  .text.mi_manage_os_memory_ex*
+  .text.mi_meta_alloc_ex
+  .text.mi_option_env_warn
+  .text.mi_option_get*
+  .text.mi_option_getenv*
+  .text.mi_option_set_default
+  .text.mi_option_state
+  .text.mi_options_init_from_environ
+  .text.mi_os_decommit_ex
+  .text.mi_os_page_align_areax
+  .text.mi_os_prim_alloc_at*
+  .text.mi_out_num
+  .text.mi_page_free_direct
+  .text.mi_page_free_list_extend*
+  .text.mi_page_map_alloc_submap_at
+  .text.mi_page_map_set_range_prim
+  .text.mi_page_queue_find_free_ex
+  .text.mi_page_queue_push
+  .text.mi_page_queue_remove
+  .text.mi_page_thread_collect_to_local*
+  .text.mi_process_done_once
+  .text.mi_process_init
+  .text.mi_pthread_done
+  .text.mi_realloc
+  .text.mi_reserve_os_memory_ex*
+  .text.mi_stat_adjust_mt*
+  .text.mi_stat_count_add_mt*
+  .text.mi_stat_counter_add_mt*
+  .text.mi_stat_update_mt*
+  .text.mi_stats_add_clear
+  .text.mi_strn_parse
+  .text.mi_subproc_init*
+  .text.mi_theap_collect_ex
+  .text.mi_theap_collect_singleton_or_full_pages
+  .text.mi_theap_malloc
+  .text.mi_theap_of_page
+  .text.mi_theap_page_update_stats
+  .text.mi_theap_queue_first_update
+  .text.mi_thread_init
+  .text.mi_tld_free
+  .text.mi_tld_theap_ref_set
+  .text.mi_wmalloc_small
+  .text.mi_wzalloc_small
+  .text.mi_zalloc
+  .text.startup*
+  .text.unix_mmap
+  .text.unix_mmap_prim*
+  .text.unix_mmap_prim_aligned*
+  .text.unlikely._*
+  .text.unlikely.mi_lock_acquire
+  .text.unlikely.mi_lock_release
+  .text.unlikely.mi_malloc_generic_admin
+  .text.unlikely.mi_meta_alloc_ex
+  .text.unlikely.mi_page_map_alloc_submap_at
+  .text.unlikely.mi_page_map_set_range_prim
+  .text.unlikely.mi_process_done_once
+  .text.unlikely.mi_process_init
+  .text.unlikely.mi_subproc_init*
+  .text.unlikely.mi_theap_collect_ex
+)
+*liblibsqlite3_sys-*.rlib:*(
+  .text.add*
+  .text.agginfo*
+  .text.allocateCursor
+  .text.analyzeAgg*
+  .text.analyzeAggregate
+  .text.append*
+  .text.apply*
+  .text.btreeBegin*
+  .text.btreeEnd*
+  .text.btreeEnter*
+  .text.btreeInit*
+  .text.btreeNext*
+  .text.btreeParse*
+  .text.btreeRelease*
+  .text.call*
+  .text.clearSelect
+  .text.close*
+  .text.codeAll*
+  .text.codeApply*
+  .text.codeCompare*
+  .text.codeEquality*
+  .text.column*
+  .text.computeIndex*
+  .text.computeLimit*
+  .text.const*
+  .text.count*
+  .text.create*
+  .text.db*
+  .text.delete*
+  .text.disable*
+  .text.duped*
+  .text.enlarge*
+  .text.exprAnalyze
+  .text.exprCompare*
+  .text.exprDup*
+  .text.exprIdx*
+  .text.exprImplies*
+  .text.exprList*
+  .text.exprNodeCan*
+  .text.exprNodeIsConstant
+  .text.exprRef*
+  .text.exprSelect*
+  .text.fill*
+  .text.finalize*
+  .text.find*
+  .text.fix*
+  .text.freeP*
+  .text.fts3Rehash
+  .text.fts3Str*
+  .text.fts5Create*
+  .text.fts5Module*
+  .text.getAnd*
+  .text.getCell*
+  .text.getPage*
+  .text.getSafety*
+  .text.group*
+  .text.grow*
+  .text.hash*
+  .text.height*
+  .text.isDup*
+  .text.isSelf*
+  .text.keyword*
+  .text.move*
+  .text.nolock*
+  .text.nullif*
+  .text.open*
+  .text.pagerOpen*
+  .text.pagerUnlock*
+  .text.pager_end_transaction
+  .text.pager_unlock
+  .text.pcache*
+  .text.posix*
+  .text.pragma*
+  .text.propagate*
+  .text.pthread*
+  .text.pushDown*
+  .text.readDb*
+  .text.release*
+  .text.remove*
+  .text.reset*
+  .text.resize*
+  .text.resolve*
+  .text.return*
+  .text.robust_open
+  .text.selectAdd*
+  .text.selectCheck*
+  .text.selectExpander
+  .text.selectInner*
+  .text.set*
+  .text.setup*
+  .text.sqlite3_aggregate_context
+  .text.sqlite3_bind_int*
+  .text.sqlite3_bind_parameter_count
+  .text.sqlite3_busy_handler
+  .text.sqlite3_busy_timeout
+  .text.sqlite3_clear_bindings
+  .text.sqlite3_close
+  .text.sqlite3_column_blob
+  .text.sqlite3_column_bytes*
+  .text.sqlite3_column_count
+  .text.sqlite3_column_int*
+  .text.sqlite3_column_name*
+  .text.sqlite3_column_text*
+  .text.sqlite3_column_type
+  .text.sqlite3_column_value
+  .text.sqlite3_config
+  .text.sqlite3_context_db_handle
+  .text.sqlite3_create_function*
+  .text.sqlite3_create_function_v*
+  .text.sqlite3_create_module
+  .text.sqlite3_create_module_v*
+  .text.sqlite3_db_config
+  .text.sqlite3_declare_vtab*
+  .text.sqlite3_errcode
+  .text.sqlite3_exec
+  .text.sqlite3_file_control
+  .text.sqlite3_finalize
+  .text.sqlite3_free
+  .text.sqlite3_free_filename
+  .text.sqlite3_get_autocommit
+  .text.sqlite3_initialize
+  .text.sqlite3_keyword_check
+  .text.sqlite3_libversion_number
+  .text.sqlite3_malloc*
+  .text.sqlite3_mprintf
+  .text.sqlite3_mutex_alloc
+  .text.sqlite3_mutex_enter
+  .text.sqlite3_mutex_free
+  .text.sqlite3_mutex_leave
+  .text.sqlite3_open_v*
+  .text.sqlite3_os_init
+  .text.sqlite3_overload_function
+  .text.sqlite3_prepare_v*
+  .text.sqlite3_randomness
+  .text.sqlite3_realloc*
+  .text.sqlite3_reset
+  .text.sqlite3_result_int*
+  .text.sqlite3_result_str
+  .text.sqlite3_result_value
+  .text.sqlite3_set_clientdata
+  .text.sqlite3_snprintf
+  .text.sqlite3_step
+  .text.sqlite3_str_append
+  .text.sqlite3_str_appendall
+  .text.sqlite3_str_appendf
+  .text.sqlite3_str_value
+  .text.sqlite3_str_vappendf
+  .text.sqlite3_stricmp
+  .text.sqlite3_strnicmp
+  .text.sqlite3_threadsafe
+  .text.sqlite3_uri_boolean
+  .text.sqlite3_uri_parameter
+  .text.sqlite3_value_blob
+  .text.sqlite3_value_bytes*
+  .text.sqlite3_value_int*
+  .text.sqlite3_value_text*
+  .text.sqlite3_value_type
+  .text.sqlite3_vfs_find
+  .text.sqlite3_vfs_register
+  .text.sqlite3_vmprintf
+  .text.sqlite3_wal_autocheckpoint
+  .text.sqlite3_wal_hook
+  .text.sqlite3AddColumn
+  .text.sqlite3AddDefault*
+  .text.sqlite3AddPrimary*
+  .text.sqlite3Analysis*
+  .text.sqlite3Atoi*
+  .text.sqlite3Begin*
+  .text.sqlite3Binary*
+  .text.sqlite3BtreeClose*
+  .text.sqlite3BtreeCommit*
+  .text.sqlite3BtreeCursor
+  .text.sqlite3BtreeFirst
+  .text.sqlite3BtreeIndex*
+  .text.sqlite3BtreeNext*
+  .text.sqlite3BtreeOpen
+  .text.sqlite3BtreeRollback*
+  .text.sqlite3BtreeSet*
+  .text.sqlite3BtreeTable*
+  .text.sqlite3BtreeTrip*
+  .text.sqlite3Check*
+  .text.sqlite3Close
+  .text.sqlite3CodeSubselect
+  .text.sqlite3CodeVerify*
+  .text.sqlite3Collapse*
+  .text.sqlite3Column*
+  .text.sqlite3Columns*
+  .text.sqlite3Create*
+  .text.sqlite3Db*
+  .text.sqlite3Dbstat*
+  .text.sqlite3Dec*
+  .text.sqlite3DeleteColumn*
+  .text.sqlite3DeleteTrigger*
+  .text.sqlite3End*
+  .text.sqlite3ExprAffinity
+  .text.sqlite3ExprAlloc*
+  .text.sqlite3ExprAnd
+  .text.sqlite3ExprCan*
+  .text.sqlite3ExprCode.*
+  .text.sqlite3ExprCodeExpr*
+  .text.sqlite3ExprCodeGet*
+  .text.sqlite3ExprCodeRun*
+  .text.sqlite3ExprCodeTarget
+  .text.sqlite3ExprCodeTemp
+  .text.sqlite3ExprColl*
+  .text.sqlite3ExprCompare*
+  .text.sqlite3ExprDelete*
+  .text.sqlite3ExprFunction
+  .text.sqlite3ExprIfFalse
+  .text.sqlite3ExprImplies*
+  .text.sqlite3ExprInt*
+  .text.sqlite3ExprIs*
+  .text.sqlite3ExprListAppend
+  .text.sqlite3ExprListAppendGrow
+  .text.sqlite3ExprListAppendNew
+  .text.sqlite3ExprListCompare
+  .text.sqlite3ExprListDup*
+  .text.sqlite3ExprNeeds*
+  .text.sqlite3ExprSet*
+  .text.sqlite3ExprWalk*
+  .text.sqlite3FindColl*
+  .text.sqlite3FindFunction
+  .text.sqlite3FindTable
+  .text.sqlite3Finish*
+  .text.sqlite3Free*
+  .text.sqlite3Fts3Hash*
+  .text.sqlite3Fts3Init*
+  .text.sqlite3Fts5Init
+  .text.sqlite3GenerateColumn*
+  .text.sqlite3Get*
+  .text.sqlite3Hash*
+  .text.sqlite3Init*
+  .text.sqlite3Initialize
+  .text.sqlite3InsertBuiltin*
+  .text.sqlite3Is*
+  .text.sqlite3Key*
+  .text.sqlite3Leave*
+  .text.sqlite3Locate*
+  .text.sqlite3Lock*
+  .text.sqlite3M*
+  .text.sqlite3Mem*
+  .text.sqlite3Mutex*
+  .text.sqlite3Name*
+  .text.sqlite3Nested*
+  .text.sqlite3Open*
+  .text.sqlite3P*
+  .text.sqlite3PagerClose*
+  .text.sqlite3PagerOpen*
+  .text.sqlite3PagerSet*
+  .text.sqlite3PagerShared*
+  .text.sqlite3Parse*
+  .text.sqlite3Parser*
+  .text.sqlite3Pcache*
+  .text.sqlite3Pragma
+  .text.sqlite3Prepare*
+  .text.sqlite3Read*
+  .text.sqlite3Realloc
+  .text.sqlite3Resolve*
+  .text.sqlite3Rollback*
+  .text.sqlite3Rtree*
+  .text.sqlite3RunParser
+  .text.sqlite3Schema*
+  .text.sqlite3Select
+  .text.sqlite3SelectDup
+  .text.sqlite3SelectNew
+  .text.sqlite3SelectPop*
+  .text.sqlite3SelectPrep
+  .text.sqlite3SelectWalk*
+  .text.sqlite3Set*
+  .text.sqlite3Shadow*
+  .text.sqlite3SrcList*
+  .text.sqlite3Start*
+  .text.sqlite3Subquery*
+  .text.sqlite3TableLock
+  .text.sqlite3Test*
+  .text.sqlite3Two*
+  .text.sqlite3VdbeAddFunction*
+  .text.sqlite3VdbeAddOp3*
+  .text.sqlite3VdbeAddOp4Int
+  .text.sqlite3VdbeAddParse*
+  .text.sqlite3VdbeChange*
+  .text.sqlite3VdbeDelete
+  .text.sqlite3VdbeExec
+  .text.sqlite3VdbeExplain
+  .text.sqlite3VdbeFree*
+  .text.sqlite3VdbeHalt
+  .text.sqlite3VdbeInt*
+  .text.sqlite3VdbeLoad*
+  .text.sqlite3VdbeMake*
+  .text.sqlite3VdbeMemFrom*
+  .text.sqlite3VdbeMemGrow
+  .text.sqlite3VdbeMemMake*
+  .text.sqlite3VdbeMemSet*
+  .text.sqlite3VdbeMemStringify
+  .text.sqlite3VdbeRecord*
+  .text.sqlite3VdbeResolve*
+  .text.sqlite3VdbeSet*
+  .text.sqlite3VtabCreate*
+  .text.sqlite3VtabImport*
+  .text.sqlite3VtabOverload*
+  .text.sqlite3VtabUnlock
+  .text.sqlite3Wal*
+  .text.sqlite3Walk*
+  .text.sqlite3WhereAddLimit
+  .text.sqlite3WhereBegin
+  .text.sqlite3WhereClause*
+  .text.sqlite3WhereCode*
+  .text.sqlite3WhereEnd
+  .text.sqlite3WhereExpr*
+  .text.sqlite3WhereSplit
+  .text.sqlite3WithDup
+  .text.str*
+  .text.term*
+  .text.token*
+  .text.trigger*
+  .text.unixAccess
+  .text.unixClose
+  .text.unixDelete
+  .text.unixDevice*
+  .text.unixFile*
+  .text.unixFull*
+  .text.unixGetpagesize
+  .text.unixLock*
+  .text.unixOpen
+  .text.unixRandomness
+  .text.unixRead
+  .text.unixShm*
+  .text.unixUnlock
+  .text.unlikely*
+  .text.updateAccumulator
+  .text.value*
+  .text.vdbeChange*
+  .text.vdbeMem*
+  .text.vdbeRecord*
+  .text.verify*
+  .text.view*
+  .text.vtab*
+  .text.walCheckpoint
+  .text.walFind*
+  .text.walIndex*
+  .text.walTry*
+  .text.whereApply*
+  .text.whereCheck*
+  .text.whereClause*
+  .text.whereInfo*
+  .text.whereInterstage*
+  .text.whereIs*
+  .text.whereLoopAddAll
+  .text.whereLoopAddBtree*
+  .text.whereLoopAddVirtual*
+  .text.whereLoopCheaper*
+  .text.whereLoopFind*
+  .text.whereLoopInsert
+  .text.whereLoopIs*
+  .text.whereLoopOutput*
+  .text.whereOmit*
+  .text.wherePart*
+  .text.wherePath*
+  .text.whereScan*
+  .text.whereUsable*
+  .text.yy_reduce*
+)
+*liblz4_flex-*.rlib:*(
+  .text.unlikely*
+)
+*liblzma_rust2-*.rlib:*(
+  .text._R*
+)
+*libmailkeep-*.rlib:*(
+  .text._RNvNt*
+  .text._RNvXsZ_*
+  .text._RNvXs_*
+  .text._RNvXsq_*
+  .text._RNvXsu_*
+  .text._ZN100_$LT$mailkeep..store*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
+  .text._ZN102_$LT$mailkeep*
+  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
+  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
+  .text._ZN103_$LT$mailkeep..store..catalog..columns..Json$LT$T$GT$$u20$as$u20$rusqlite..types..from_sql..FromSql$GT$13column_result*
+  .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
+  .text._ZN110*
+  .text._ZN112_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..FromIterator$LT$alloc..string..String$GT$$GT$9from_iter*
+  .text._ZN113_$LT$core..ops..try_trait..Wrapped$LT$T$C$A$C$F$GT$$u20$as$u20$core..ops..function..FnMut$LT$$LP$A$C$$RP$$GT$$GT$8call_mut*
+  .text._ZN118*
+  .text._ZN136_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter*
+  .text._ZN141_$LT$clap_builder..builder..value_parser..TryMapValueParser$LT$P$C$F$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref*
+  .text._ZN171*
+  .text._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$..deserialize..VecVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq*
+  .text._ZN10serde_core2de5impls7*
+  .text._ZN10serde_core3ser12SerializeMap15serialize_entry*
+  .text._ZN10serde_json2de10from_trait*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$12parse_number*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$13parse_integer*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq*
+  .text._ZN10serde_json3ser27format_escaped_str_contents*
+  .text._ZN10serde_json5value3ser81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$serde_json..value..Value$GT$9serialize*
+  .text._ZN12clap_builder4util9any_value8AnyValue13downcast_into*
+  .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches14try_remove_one*
+  .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches16try_remove_arg_t*
+  .text._ZN12clap_builder6parser7matches11arg_matches50unwrap_downcast_into*
+  .text._ZN12clap_builder7builder3arg3Arg11value_names*
+  .text._ZN12clap_builder7builder3arg3Arg12value_parser*
+  .text._ZN12clap_builder7builder7command7Command24try_get_matches_from_mut*
+  .text._ZN12clap_builder7builder9arg_group8ArgGroup4args*
+  .text._ZN15tantivy_sstable5delta*
+  .text._ZN15tantivy_sstable8streamer*
+  .text._ZN3*
+  .text._ZN3std2io5Write9write_all*
+  .text._ZN3std2io8buffered9bufwriter18BufWriter$LT$W$GT$9flush_buf*
+  .text._ZN3std2os*
+  .text._ZN3std3sys9backtrace28__rust_begin_short_backtrace*
+  .text._ZN3std4sync4once4Once15call_once_force*
+  .text._ZN3std4sync4once4Once9call_once*
+  .text._ZN3std6thread9lifecycle18JoinInner$LT$T$GT$4join*
+  .text._ZN44_$LT$$*
+  .text._ZN4core3ops8function6FnOnce9call_once*
+  .text._ZN4core3ptr106drop_in_place$LT$alloc*
+  .text._ZN4core3ptr111drop_in_place$LT$core*
+  .text._ZN4core3ptr112drop_in_place$LT$tantivy_sstable*
+  .text._ZN4core3ptr117drop_in_place$LT$alloc*
+  .text._ZN4core3ptr149drop_in_place$LT$clap_builder*
+  .text._ZN4core3ptr168drop_in_place*
+  .text._ZN4core3ptr220drop_in_place*
+  .text._ZN4core3ptr224drop_in_place*
+  .text._ZN4core3ptr242drop_in_place*
+  .text._ZN4core3ptr257drop_in_place*
+  .text._ZN4core3ptr287drop_in_place*
+  .text._ZN4core3ptr40drop_in_place*
+  .text._ZN4core3ptr42drop_in_place$LT$alloc*
+  .text._ZN4core3ptr42drop_in_place$LT$std*
+  .text._ZN4core3ptr43drop_in_place$LT$mailkeep*
+  .text._ZN4core3ptr45drop_in_place$LT$mailkeep..config*
+  .text._ZN4core3ptr45drop_in_place$LT$serde_json*
+  .text._ZN4core3ptr46drop_in_place$LT$mailkeep..engine*
+  .text._ZN4core3ptr49drop_in_place$LT$tantivy..index*
+  .text._ZN4core3ptr51drop_in_place$LT$clap_builder*
+  .text._ZN4core3ptr51drop_in_place$LT$mailkeep..config*
+  .text._ZN4core3ptr51drop_in_place$LT$rusqlite*
+  .text._ZN4core3ptr52drop_in_place$LT$clap_builder*
+  .text._ZN4core3ptr52drop_in_place$LT$mailkeep..model..record*
+  .text._ZN4core3ptr52drop_in_place$LT$rusqlite*
+  .text._ZN4core3ptr53drop_in_place$LT$rusqlite*
+  .text._ZN4core3ptr54drop_in_place$LT$mailkeep..config*
+  .text._ZN4core3ptr54drop_in_place$LT$mailkeep..store*
+  .text._ZN4core3ptr55drop_in_place$LT$jiff*
+  .text._ZN4core3ptr55drop_in_place$LT$mailkeep..store*
+  .text._ZN4core3ptr57drop_in_place$LT$mailkeep..config*
+  .text._ZN4core3ptr57drop_in_place$LT$mailkeep..store*
+  .text._ZN4core3ptr58drop_in_place$LT$rusqlite*
+  .text._ZN4core3ptr58drop_in_place$LT$tantivy*
+  .text._ZN4core3ptr59drop_in_place$LT$clap_builder*
+  .text._ZN4core3ptr60drop_in_place$LT$clap_builder*
+  .text._ZN4core3ptr62drop_in_place$LT$mailkeep..store*
+  .text._ZN4core3ptr64drop_in_place$LT$mailkeep..store..catalog..audit*
+  .text._ZN4core3ptr64drop_in_place$LT$tantivy_columnar*
+  .text._ZN4core3ptr66drop_in_place$LT$tantivy*
+  .text._ZN4core3ptr75drop_in_place$LT$clap_builder*
+  .text._ZN4core3ptr76drop_in_place$LT$tantivy*
+  .text._ZN4core3ptr77drop_in_place$LT$core*
+  .text._ZN4core3ptr780drop_in_place*
+  .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder*
+  .text._ZN4core3ptr83drop_in_place$LT$core*
+  .text._ZN4core3ptr87drop_in_place$LT$$*
+  .text._ZN4core3ptr91drop_in_place$LT$core..option*
+  .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
+  .text._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches*
+  .text._ZN4core4iter6traits8iterator8Iterator5eq_by*
+  .text._ZN4core4iter6traits8iterator8Iterator8try_fold*
+  .text._ZN4core4iter8adapters11try_process*
+  .text._ZN4core5array40_$LT$impl$u20$$u5b$T$u3b$$u20$N$u5d$$GT$7try_map*
+  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$11copy_within*
+  .text._ZN4core5slice4sort6select18partition_at_index*
+  .text._ZN4core5slice4sort6shared5pivot11median3_rec*
+  .text._ZN4core5slice4sort6shared9smallsort12sort8_stable*
+  .text._ZN4core5slice4sort6shared9smallsort18small_sort_general*
+  .text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left*
+  .text._ZN4core5slice4sort8unstable7ipnsort*
+  .text._ZN4core5slice4sort8unstable9quicksort9partition*
+  .text._ZN4core5slice4sort8unstable9quicksort9quicksort*
+  .text._ZN4jiff2tz*
+  .text._ZN4jiff3fmt5Write*
+  .text._ZN4jiff3fmt8temporal14DateTimeParser15parse_timestamp*
+  .text._ZN4jiff5zoned*
+  .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next*
+  .text._ZN5alloc11collections5btree6append178_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$9bulk_push*
+  .text._ZN5alloc3str17join_generic_copy*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8dedup_by*
+  .text._ZN5alloc3vec16in_place_collect108_$LT$impl$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$9from_iter*
+  .text._ZN5alloc3vec16in_place_collect18from_iter_in_place*
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
+  .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$6repeat*
+  .text._ZN5alloc7raw_vec*
+  .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat*
+  .text._ZN61_$LT$mailkeep*
+  .text._ZN63_$LT$A*
+  .text._ZN63_$LT$mailkeep*
+  .text._ZN67_$LT$T*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
+  .text._ZN67_$LT$tantivy*
+  .text._ZN68_$LT$jiff*
+  .text._ZN6anyhow7context92_$LT$impl$u20$anyhow..Context$LT$T$C$E$GT$$u20$for$u20$core..result..Result$LT$T$C$E$GT$$GT$12with_context*
+  .text._ZN6digest11FixedOutput14finalize_fixed*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN72_$LT$mailkeep..cli..Global*
+  .text._ZN72_$LT$mailkeep..model*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$10parse_ref_*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$15possible_values*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$7type_id*
+  .text._ZN74_$LT$mailkeep..model*
+  .text._ZN75_$LT$F$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref*
+  .text._ZN75_$LT$mailkeep..cli..Cli*
+  .text._ZN75_$LT$mailkeep..cli..Command$u20$as$u20$clap_builder..derive..Subcommand$GT$14has_subcommand*
+  .text._ZN76_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
+  .text._ZN77_$LT$mailkeep..cli..records*
+  .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN79_$LT$mailkeep*
+  .text._ZN7tantivy5index5index5Index*
+  .text._ZN7tantivy6schema6schema*
+  .text._ZN7tantivy9directory*
+  .text._ZN7tantivy9fastfield7readers*
+  .text._ZN80_$LT$serde_json..de..Seq*
+  .text._ZN81_$LT$std..io..default_write_fmt..Adapter$LT$T$GT$$u20$as$u20$core..fmt..Write$GT$9write_str*
+  .text._ZN81_$LT$std..thread..lifecycle..Packet$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN82_$LT$mailkeep..cli..Global*
+  .text._ZN82_$LT$mailkeep..model*
+  .text._ZN84_$LT$mailkeep*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN87_$LT$mailkeep*
+  .text._ZN89_$LT$mailkeep..cli..review..Query*
+  .text._ZN8hashlink*
+  .text._ZN8mailkeep3cli3Cli*
+  .text._ZN8mailkeep3cli4main*
+  .text._ZN8mailkeep3cli6one_of*
+  .text._ZN8mailkeep3cli6output6Output4line*
+  .text._ZN8mailkeep3cli6output6Output5notes*
+  .text._ZN8mailkeep3cli6review8reviewer*
+  .text._ZN8mailkeep3cli6review9Query*
+  .text._ZN8mailkeep3cli7records6Search*
+  .text._ZN8mailkeep3cli7records6fitted*
+  .text._ZN8mailkeep3cli7records7summary*
+  .text._ZN8mailkeep5model11screen_text10ScreenText4line*
+  .text._ZN8mailkeep5model12side_by_side*
+  .text._ZN8mailkeep5model4date4Time6format*
+  .text._ZN8mailkeep5model5field*
+  .text._ZN8mailkeep5model6fields1_89*
+  .text._ZN8mailkeep5model6fields6Fields3set*
+  .text._ZN8mailkeep5model6record6Record5title*
+  .text._ZN8mailkeep5model6record6Record6folder*
+  .text._ZN8mailkeep5query4term10is_keyword*
+  .text._ZN8mailkeep5query4term4Term5party*
+  .text._ZN8mailkeep5query4term4Term6period*
+  .text._ZN8mailkeep5query4term4Term8to_query*
+  .text._ZN8mailkeep5query5Query5scope*
+  .text._ZN8mailkeep5query5Query7undated*
+  .text._ZN8mailkeep5query5Query7without*
+  .text._ZN8mailkeep5query5parse*
+  .text._ZN8mailkeep5query5words5words*
+  .text._ZN8mailkeep5store5index11Index*
+  .text._ZN8mailkeep5store5index13latest_commit*
+  .text._ZN8mailkeep5store5index4hits4Hits5total*
+  .text._ZN8mailkeep5store5index4hits4Hits7numbers*
+  .text._ZN8mailkeep5store5index5files*
+  .text._ZN8mailkeep5store5index5pages*
+  .text._ZN8mailkeep5store5index6schema*
+  .text._ZN8mailkeep5store5index6usable*
+  .text._ZN8mailkeep5store5index8matching6filled*
+  .text._ZN8mailkeep5store5index8matching7Matcher*
+  .text._ZN8mailkeep5store5index8matching7matches*
+  .text._ZN8mailkeep5store5index8postings10add_phrase*
+  .text._ZN8mailkeep5store5index8postings12add_postings*
+  .text._ZN8mailkeep5store5index8postings12add_sequence*
+  .text._ZN8mailkeep5store5index8postings9add_marks*
+  .text._ZN8mailkeep5store7catalog5audit1*
+  .text._ZN8mailkeep5store7catalog5audit10Audit*
+  .text._ZN8mailkeep5store7catalog5audit5chain6digest*
+  .text._ZN8mailkeep5store7catalog5audit5spool5*
+  .text._ZN8mailkeep5store7catalog5audit9user_name*
+  .text._ZN8mailkeep5store7catalog6packed13unpack_fields*
+  .text._ZN8mailkeep5store7catalog6wiping*
+  .text._ZN8mailkeep5store7catalog7Catalog4open*
+  .text._ZN8mailkeep5store7catalog7Catalog5value*
+  .text._ZN8mailkeep5store7catalog7Catalog6exists*
+  .text._ZN8mailkeep5store7catalog7Catalog6format*
+  .text._ZN8mailkeep5store7catalog7Catalog7connect*
+  .text._ZN8mailkeep5store7catalog7Catalog8snapshot*
+  .text._ZN8mailkeep5store7catalog7columns94*
+  .text._ZN8mailkeep5store7catalog7records51_$LT$impl$u20$mailkeep..store..catalog..Catalog$GT$13records_after*
+  .text._ZN8mailkeep5store7catalog7records51_$LT$impl$u20$mailkeep..store..catalog..Catalog$GT$15record_numbered*
+  .text._ZN8mailkeep5store7catalog7records51_$LT$impl$u20$mailkeep..store..catalog..Catalog$GT$7dropped*
+  .text._ZN8mailkeep5store7catalog7records6stored*
+  .text._ZN8mailkeep5store7catalog7sealing*
+  .text._ZN8mailkeep6config5stubs*
+  .text._ZN8mailkeep6config6Config*
+  .text._ZN8mailkeep6engine5audit*
+  .text._ZN8mailkeep6engine6doubts43_$LT$impl$u20$mailkeep..engine..Archive$GT$11doubt_names*
+  .text._ZN8mailkeep6engine6doubts43_$LT$impl$u20$mailkeep..engine..Archive$GT$6doubts*
+  .text._ZN8mailkeep6engine6review8reviewer43_$LT$impl$u20$mailkeep..engine..Archive$GT$7open_as*
+  .text._ZN8mailkeep6engine6review8reviewer43_$LT$impl$u20$mailkeep..engine..Archive$GT$8in_scope*
+  .text._ZN8mailkeep6engine6search*
+  .text._ZN8mailkeep6engine7Archive13need_existing*
+  .text._ZN8mailkeep6engine7Archive13whole_catalog*
+  .text._ZN8mailkeep6engine7Archive4open*
+  .text._ZN8mailkeep6engine7reading43_$LT$impl$u20$mailkeep..engine..Archive$GT$7records*
+  .text._ZN8mailkeep6render6styled4line4Line3and*
+  .text._ZN8mailkeep6render6styled4line4Line3cut*
+  .text._ZN8mailkeep6render6styled4line4Line5width*
+  .text._ZN8mailkeep6render6styled4line4Line7fitting*
+  .text._ZN8mailkeep6render6styled4line4Line8push_run*
+  .text._ZN8mailkeep7extract9isolation14serve_if_child*
+  .text._ZN8postcard*
+  .text._ZN8rusqlite10Connection*
+  .text._ZN8rusqlite3row100*
+  .text._ZN8rusqlite3row3Row3get*
+  .text._ZN8rusqlite6pragma*
+  .text._ZN92_$LT$mailkeep..cli..review..reviewer*
+  .text._ZN93_$LT$clap_builder*
+  .text._ZN94_$LT$rusqlite*
+  .text._ZN95_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..FromIterator$LT$char$GT$$GT$9from_iter*
+  .text._ZN97_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$T$C$I$GT$$GT$11spec_extend*
+  .text._ZN97_$LT$mailkeep..store*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_i*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string*
+  .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN99_$LT$alloc..collections..btree..map..IntoIter$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN9hashbrown3raw13Raw*
+  .text.unlikely._ZN3std4sync9once_lock*
+  .text.unlikely._ZN4core4cell4once*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one*
+  .text.unlikely._ZN5alloc7raw_vec20Raw*
+)
+*libmeasure_time-*.rlib:*(
+  .text._R*
+)
+*libmemchr-*.rlib:*(
+  .text._ZN6memchr4arch6x86_644avx26memchr3One*
+  .text._ZN6memchr4arch6x86_646memchr11memrchr_raw*
+)
+*libonce_cell-*.rlib:*(
+  .text.*
+)
+*libownedbytes-*.rlib:*(
+  .text.*
+)
+*libpdf_oxide-*.rlib:*(
+  .text._RNvNt*
+  .text._RNvXs*
+  .text._RNvXs_*
+  .text._RNvXsq_*
+)
+*libpercent_encoding-*.rlib:*(
+  .text._ZN7*
+)
+*librars-*.rlib:*(
+  .text._RNvXs*
+  .text._RNvXsq_*
+)
+*libregex-*.rlib:*(
+  .text._R*
+)
+*libregex_automata-*.rlib:*(
+  .text._R*
+  .text._ZN5alloc4sync*
+)
+*libregex_syntax-*.rlib:*(
+  .text._R*
+)
+*libroff-*.rlib:*(
+  .text._R*
+)
+*librusqlite-*.rlib:*(
+  .text._R*
+  .text._ZN4core*
+  .text._ZN5alloc*
+  .text._ZN7*
+  .text._ZN8rusqlite*
+  .text._ZN9hashbrown*
+  .text.unlikely._ZN5alloc*
+  .text.unlikely._ZN9hashbrown*
+)
+*librustls-*.rlib:*(
+  .text._R*
+)
+*librustls_pki_types-*.rlib:*(
+  .text._R*
+)
+*libserde-*.rlib:*(
+  .text.*
+)
+*libserde_json-*.rlib:*(
+  .text._R*
+  .text._ZN10serde_core3ser12Serialize*
+  .text._ZN10serde_json3ser*
+  .text._ZN10serde_json4read*
+  .text._ZN10serde_json5value3ser*
+  .text._ZN10serde_json5value4from*
+  .text._ZN5*
+  .text._ZN5alloc11collections*
+  .text._ZN6*
+  .text._ZN70*
+  .text._ZN73*
+  .text.unlikely._ZN10serde_json4read9Slice*
+)
+*libsevenz_rust2-*.rlib:*(
+  .text._R*
+)
+*libsha2-*.rlib:*(
+  .text._R*
+  .text._ZN4sha26sha25611compress256*
+  .text._ZN4sha26sha2564soft*
+  .text.unlikely*
+)
+*libstd-*.rlib:*(
+  .text._RINvM*
+  .text._RINvMs_NtNtNtCs*_5alloc11collections5btree6removeINtNtB7_4node6HandleINtBY_7NodeRefNtNtBY_6marker3Mutj*
+  .text._RINvNtCs*_3std2io19default_read_to_end*
+  .text._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*
+  .text._RINvNtCs*_4core3ptr13drop_in_placeS*
+  .text._RINvNtNtNtNtCs*_3std*
+  .text._RINvNv*
+  .text._RNCINvMs*
+  .text._RNCNvNtNt*
+  .text._RNvMNtNtCs*_3std6thread*
+  .text._RNvMNtNtNtCs*
+  .text._RNvMNtNtNtNtCs*_3std3sys3pal*
+  .text._RNvMNv*
+  .text._RNvMs0_Nt*
+  .text._RNvMs16*
+  .text._RNvMs2_NtCs*_3std2fs*
+  .text._RNvMs5*
+  .text._RNvMs8_NtCs*
+  .text._RNvMsF_*
+  .text._RNvMs_NtNtCs*_3std6thread*
+  .text._RNvMs_NtNtNtCs*_3std2io*
+  .text._RNvMsi_NtNtNtCs*_3std*
+  .text._RNvMsl_*
+  .text._RNvMsn_*
+  .text._RNvMsr_NtCs*_3std4pathNtB5_7PathBuf3pop
+  .text._RNvNtCs*_3std2fs*
+  .text._RNvNtCs*_3std2rt*
+  .text._RNvNtCs*_3std3env4*
+  .text._RNvNtCs*_3std3env7*
+  .text._RNvNtCs*_3std3env7args_os
+  .text._RNvNtCs*_5alloc*
+  .text._RNvNtNtCs*_3std2io*
+  .text._RNvNtNtCs*_3std3sys2fs12canonicalize
+  .text._RNvNtNtCs*_3std3sys2fs6exists
+  .text._RNvNtNtCs*_3std3sys2fs8metadata
+  .text._RNvNtNtCs*_3std6thread*
+  .text._RNvNtNtNtCs*_3std3sys2fs4unix12canonicalize
+  .text._RNvNtNtNtCs*_3std3sys2fs4unix9try_statx
+  .text._RNvNtNtNtCs*_3std3sys4path*
+  .text._RNvNtNtNtCs*_3std3sys6random*
+  .text._RNvNtNtNtNtCs*_3std3sys12thread_local*
+  .text._RNvNtNtNtNtCs*_3std3sys2io*
+  .text._RNvNtNtNtNtNt*
+  .text._RNvNv*
+  .text._RNvXNt*
+  .text._RNvXs1Y_*
+  .text._RNvXs7*
+  .text._RNvXsZ_*
+  .text._RNvXs_NtNtCs*
+  .text._RNvXs_Nv*
+  .text._RNvXsa_*
+  .text._RNvXsb_*
+  .text._RNvXse_*
+  .text._RNvXsf_*
+  .text._RNvXsi_*
+  .text._RNvXsj_*
+  .text._RNvXsq_*
+  .text._RNvYN*
+  .text.unlikely._RINvMNtNtCs*_3std*
+  .text.unlikely._RINvNv*
+  .text.unlikely._RNvMs*
+  .text.unlikely._RNvNt*
+)
+*libstd_detect-*.rlib:*(
+  .text.*
+)
+*libsyntect-*.rlib:*(
+  .text._R*
+)
+*libtantivy-*.rlib:*(
+  .text._RNvNt*
+  .text._RNvXs*
+  .text._RNvXsq_*
+  .text._ZN101*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$16deserialize_enum*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_option*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct*
+  .text._ZN108_$LT$serde*
+  .text._ZN110_$LT$tantivy..directory..mmap_directory..MmapDirectory$u20$as$u20$tantivy..directory..directory..Directory$GT$11atomic_read*
+  .text._ZN110_$LT$tantivy..postings*
+  .text._ZN112*
+  .text._ZN116_$LT$tantivy..directory..managed_directory..ManagedDirectory$u20$as$u20$tantivy..directory..directory..Directory$GT$11atomic_read*
+  .text._ZN116_$LT$tantivy..directory..managed_directory..ManagedDirectory$u20$as$u20$tantivy..directory..directory..Directory$GT$9open_read*
+  .text._ZN122*
+  .text._ZN15*
+  .text._ZN18*
+  .text._ZN19*
+  .text._ZN10serde_core2de12Deserializer*
+  .text._ZN10serde_core2de5impls*
+  .text._ZN10serde_json2de10from_trait*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$12parse_number*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$13parse_integer*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_map*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq*
+  .text._ZN15tantivy_sstable10dictionary26Dictionary$LT$TSSTable$GT$4open*
+  .text._ZN200*
+  .text._ZN22*
+  .text._ZN3std4sync6poison*
+  .text._ZN4core3ops8function6FnOnce9call_once*
+  .text._ZN4core3ptr145drop_in_place*
+  .text._ZN4core3ptr195drop_in_place*
+  .text._ZN4core3ptr49drop_in_place$LT$tantivy..error*
+  .text._ZN4core3ptr57drop_in_place*
+  .text._ZN4core3ptr58drop_in_place*
+  .text._ZN4core3ptr59drop_in_place*
+  .text._ZN4core3ptr61drop_in_place*
+  .text._ZN4core3ptr68drop_in_place$LT$tantivy*
+  .text._ZN4core3ptr75drop_in_place*
+  .text._ZN4core3ptr79drop_in_place*
+  .text._ZN4core3ptr99drop_in_place*
+  .text._ZN4core4hash*
+  .text._ZN4core6result*
+  .text._ZN5alloc3vec16in_place_collect18from_iter_in_place*
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
+  .text._ZN67_$LT$tantivy*
+  .text._ZN68_$LT$alloc*
+  .text._ZN6census18Inventory$LT$T$GT$10lock_items*
+  .text._ZN6census18Inventory$LT$T$GT$5track*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN71*
+  .text._ZN77_$LT$tantivy*
+  .text._ZN79_$LT$hashbrown*
+  .text._ZN7tantivy5index10index_meta11Segment*
+  .text._ZN7tantivy5index10index_meta9Index*
+  .text._ZN7tantivy5index14segment_reader13SegmentReader14inverted_index*
+  .text._ZN7tantivy5index14segment_reader13SegmentReader26open_with_custom_alive_set*
+  .text._ZN7tantivy5index14segment_reader13SegmentReader4open*
+  .text._ZN7tantivy5index14segment_reader22intersect_alive_bitset*
+  .text._ZN7tantivy5index21inverted_index_reader*
+  .text._ZN7tantivy5index5index10load_metas*
+  .text._ZN7tantivy5index5index5Index10load_metas*
+  .text._ZN7tantivy5index5index5Index15open_from_metas*
+  .text._ZN7tantivy5index5index5Index7segment*
+  .text._ZN7tantivy5index7segment*
+  .text._ZN7tantivy6schema11field_entry*
+  .text._ZN7tantivy6schema12text_options11Text*
+  .text._ZN7tantivy6schema12text_options17Text*
+  .text._ZN7tantivy6schema12text_options24merge_fast_field_options*
+  .text._ZN7tantivy6schema12text_options29fast_field_text_options_serde*
+  .text._ZN7tantivy6schema6schema*
+  .text._ZN7tantivy8postings22block_segment_postings*
+  .text._ZN7tantivy8postings4skip*
+  .text._ZN7tantivy8termdict14Term*
+  .text._ZN7tantivy9directory14composite_file13Composite*
+  .text._ZN7tantivy9directory14mmap_directory*
+  .text._ZN7tantivy9directory17managed_directory*
+  .text._ZN7tantivy9directory6footer*
+  .text._ZN7tantivy9fastfield7readers16FastFieldReaders13resolve_field*
+  .text._ZN7tantivy9fastfield7readers16FastFieldReaders21dynamic_column_handle*
+  .text._ZN7tantivy9fastfield7readers16FastFieldReaders3u*
+  .text._ZN7tantivy9fastfield7readers16FastFieldReaders4open*
+  .text._ZN7tantivy9fieldnorm6reader*
+  .text._ZN7tantivy9positions6reader*
+  .text._ZN7tantivy9tokenizer*
+  .text._ZN80_$LT$serde_json*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN86_$LT$core*
+  .text._ZN87*
+  .text._ZN91_$LT$serde*
+  .text._ZN94*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_map*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_str*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$16deserialize_bool*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct*
+  .text._ZN98_$LT$tantivy*
+  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert*
+  .text._ZN9hashbrown3raw*
+  .text._ZN9once_cell*
+  .text.unlikely._ZN5alloc*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash*
+  .text.unlikely._ZN9once_cell*
+)
+*libtantivy_bitpacker-*.rlib:*(
+  .text._ZN17tantivy_bitpacker9bitpacker11BitUnpacker13get_slow_path*
+)
+*libtantivy_columnar-*.rlib:*(
+  .text._ZN106_$LT$core..iter..adapters*
+  .text._ZN117*
+  .text._ZN133*
+  .text._ZN149_$LT$tantivy_columnar..column_values..u6*
+  .text._ZN158*
+  .text._ZN174_$LT$tantivy_columnar..column_values..monotonic_column..MonotonicMappingColumn$LT$C$C$T$C$Input$GT$$u20$as$u20$tantivy_columnar..column_values..ColumnValues$LT$Output$GT$$GT$7get_val*
+  .text._ZN174_$LT$tantivy_columnar..column_values..monotonic_column..MonotonicMappingColumn$LT$C$C$T$C$Input$GT$$u20$as$u20$tantivy_columnar..column_values..ColumnValues$LT$Output$GT$$GT$9max_value*
+  .text._ZN174_$LT$tantivy_columnar..column_values..monotonic_column..MonotonicMappingColumn$LT$C$C$T$C$Input$GT$$u20$as$u20$tantivy_columnar..column_values..ColumnValues$LT$Output$GT$$GT$9min_value*
+  .text._ZN15tantivy_sstable10dictionary*
+  .text._ZN15tantivy_sstable5delta31Delta*
+  .text._ZN15tantivy_sstable8streamer32Streamer$LT$TSSTable$C$A$C$K$GT$7advance*
+  .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$11into_stream*
+  .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$2ge*
+  .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$2lt*
+  .text._ZN16tantivy_columnar12column_index9serialize17open_column_index*
+  .text._ZN16tantivy_columnar13column_values16monotonic_column20monotonic_map_column*
+  .text._ZN16tantivy_columnar13column_values9u64_based28load_u64_based_column_values*
+  .text._ZN16tantivy_columnar14dynamic_column1*
+  .text._ZN16tantivy_columnar14dynamic_column19Dynamic*
+  .text._ZN16tantivy_columnar6column9serialize15open_column_u64*
+  .text._ZN16tantivy_columnar8columnar6reader*
+  .text._ZN44*
+  .text._ZN4core3ptr104drop_in_place*
+  .text._ZN4core3ptr383drop_in_place*
+  .text._ZN4core3ptr93drop_in_place*
+  .text._ZN5alloc4sync*
+  .text._ZN86*
+  .text._ZN9*
+  .text.unlikely._ZN5alloc*
+)
+*libtantivy_common-*.rlib:*(
+  .text._ZN14tantivy_common10file_slice*
+  .text._ZN5alloc*
+)
+*libtantivy_fst-*.rlib:*(
+  .text._R*
+  .text._ZN11tantivy_fst3raw6Buffer*
+  .text._ZN6*
+)
+*libtantivy_sstable-*.rlib:*(
+  .text._ZN1*
+  .text._ZN11tantivy_fst*
+  .text._ZN15tantivy_sstable12block_reader*
+  .text._ZN15tantivy_sstable17common_prefix_len*
+  .text._ZN15tantivy_sstable5delta*
+  .text._ZN15tantivy_sstable5index12S*
+  .text._ZN15tantivy_sstable5index2v314Block*
+  .text._ZN15tantivy_sstable5index2v314S*
+  .text._ZN15tantivy_sstable5index2v322Block*
+  .text._ZN15tantivy_sstable8streamer*
+  .text._ZN4core3ptr*
+  .text._ZN8*
+  .text.unlikely*
+)
+*libtar-*.rlib:*(
+  .text._R*
+)
+*libtokio-*.rlib:*(
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
+)
+*libtoml-*.rlib:*(
+  .text._R*
+)
+*libtoml_edit-*.rlib:*(
+  .text._R*
+  .text._ZN9hashbrown*
+)
+*liburl-*.rlib:*(
+  .text._R*
+)
+*libuuid-*.rlib:*(
+  .text._ZN4uuid3fmt*
+  .text._ZN4uuid6parser*
+  .text._ZN5*
+)
+*libzip-*.rlib:*(
+  .text._R*
+)
+*libzopfli-*.rlib:*(
+  .text._R*
+)
+} } INSERT BEFORE .text;
