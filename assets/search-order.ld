@@ -4,7 +4,7 @@ SECTIONS { .text.search : {
   .text._R*
 )
 *liballoc-*.rlib:*(
-  .text._RNvM*
+  .text._RNvMNtCs*_5alloc6stringNtB2_6String11try_reserve
   .text._RNvMs3_NtCs*_5alloc3stre12to_lowercase
   .text._RNvMs_*
   .text._RNvNt*
@@ -20,16 +20,6 @@ SECTIONS { .text.search : {
   .text._R*
 )
 *libbitpacking-*.rlib:*(
-  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_16unpack*
-  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_26unpack*
-  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_36unpack*
-  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_46unpack*
-  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_56unpack*
-  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_66unpack*
-  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_76unpack*
-  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_86unpack*
-  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_96unpack*
-  .text._ZN10bitpacking11bitpacker4x4sse324pack_unpack_with_bits_106unpack*
   .text._ZN7*
   .text._ZN98_$LT$bitpacking..bitpacker4x..sse3..UnsafeBitPackerImpl$u20$as$u20$bitpacking..UnsafeBitPacker$GT$10decompress*
   .text._ZN98_$LT$bitpacking..bitpacker4x..sse3..UnsafeBitPackerImpl$u20$as$u20$bitpacking..UnsafeBitPacker$GT$26decompress_strictly_sorted*
@@ -38,14 +28,14 @@ SECTIONS { .text.search : {
   .text._R*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint*
-  .text._ZN104_$LT$core..iter..adapters*
-  .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter*
+  .text._ZN104_$LT$core..iter..adapters..cloned*
   .text._ZN12*
   .text._ZN13*
   .text._ZN142*
   .text._ZN15*
   .text._ZN12clap_builder4util14eq_ignore_case*
-  .text._ZN12clap_builder4util8flat_map*
+  .text._ZN12clap_builder4util8flat_map18Entry*
+  .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$6insert*
   .text._ZN12clap_builder6output5usage5Usage23get_required_usage_from*
   .text._ZN12clap_builder6parser11arg_matcher*
   .text._ZN12clap_builder6parser6parser6Parser12add_defaults*
@@ -67,7 +57,6 @@ SECTIONS { .text.search : {
   .text._ZN12clap_builder7builder7command7Command12arg_internal*
   .text._ZN12clap_builder7builder7command7Command14required_graph*
   .text._ZN12clap_builder7builder7command7Command19subcommand_internal*
-  .text._ZN12clap_builder7builder7command7Command19unroll_arg_requires*
   .text._ZN12clap_builder7builder7command7Command9*
   .text._ZN12clap_builder7mkeymap*
   .text._ZN3*
@@ -84,7 +73,6 @@ SECTIONS { .text.search : {
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted*
   .text._ZN5alloc4sync*
   .text._ZN5alloc7raw_vec*
-  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
   .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$10parse_ref_*
   .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$15possible_values*
   .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$7type_id*
@@ -96,7 +84,7 @@ SECTIONS { .text.search : {
 )
 *libclap_lex-*.rlib:*(
   .text._ZN6*
-  .text._ZN8clap_lex*
+  .text._ZN8clap_lex9Parsed*
 )
 *libclap_mangen-*.rlib:*(
   .text._R*
@@ -112,7 +100,7 @@ SECTIONS { .text.search : {
   .text._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter3pad
   .text._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter9write_str
   .text._RNvMsf_*
-  .text._RNvNtCs*
+  .text._RNvNtCs*_4core3fmt*
   .text._RNvNtNtCs*_4core3str8converts*
   .text._RNvNtNtCs*_4core5slice*
   .text._RNvNvMsa_*
@@ -128,7 +116,7 @@ SECTIONS { .text.search : {
 )
 *libcrc32fast-*.rlib:*(
   .text._ZN9crc32fast11specialized9pclmulqdq9calculate*
-  .text._ZN9crc32fast8baseline*
+  .text._ZN9crc32fast8baseline14update_*
   .text.unlikely*
 )
 *libcroner-*.rlib:*(
@@ -141,7 +129,7 @@ SECTIONS { .text.search : {
   .text._R*
 )
 *libfixedbitset-*.rlib:*(
-  .text.*
+  .text._*
 )
 *libfoldhash-*.rlib:*(
   .text.*
@@ -162,24 +150,27 @@ SECTIONS { .text.search : {
   .text._R*
 )
 *libjiff-*.rlib:*(
-  .text._R*
-  .text._ZN1*
+  .text._RNvXs*
+  .text._ZN11*
   .text._ZN4jiff2tz8timezone8TimeZone22to_ambiguous_timestamp*
   .text._ZN4jiff3fmt7strtime14BrokenDownTime18format_with_config*
-  .text._ZN4jiff3fmt7strtime7printer*
+  .text._ZN4jiff3fmt7strtime7printer9Formatter6format*
   .text._ZN4jiff3fmt8temporal7printer15DateTimePrinter14print_date_buf*
   .text._ZN4jiff3fmt8temporal7printer15DateTimePrinter14print_time_buf*
   .text._ZN4jiff3fmt8temporal7printer15DateTimePrinter15print_timestamp*
   .text._ZN4jiff5civil4date21month_add_overflowing*
-  .text._ZN4jiff5zoned13ZonedDateTime3new*
   .text._ZN4jiff9timestamp9Timestamp*
   .text._ZN5alloc*
   .text._ZN66*
-  .text._ZN68*
-  .text.unlikely._ZN4jiff5error3fmt*
+  .text._ZN68_$LT$jiff..fmt*
+  .text._ZN9jiff_core2tz*
+  .text.unlikely._ZN4jiff5error3fmt8temporal*
+)
+*libjiff_core-*.rlib:*(
+  .text._ZN9jiff_core2tz6offset*
 )
 *libkasuari-*.rlib:*(
-  .text._ZN9hashbrown3raw*
+  .text._ZN9hashbrown3raw13RawTableInner17find_insert_index*
 )
 *liblettre-*.rlib:*(
   .text._R*
@@ -252,6 +243,7 @@ SECTIONS { .text.search : {
   .text._mi_theap_default_set
   .text._mi_theap_init
   .text._mi_theap_main
+  .text._mi_theap_page_reclaim
   .text._mi_theap_realloc_zero
   .text._mi_thread_done
   .text._mi_thread_init_with_heap
@@ -268,6 +260,8 @@ SECTIONS { .text.search : {
   .text.mi_arena_purge*
   .text.mi_arena_try_alloc_at
   .text.mi_arena_try_alloc_visit
+  .text.mi_arena_try_claim_abandoned
+  .text.mi_arena_try_find_abandoned_visit
   .text.mi_arena_try_purge_visitor
   .text.mi_arenas_page_alloc_fresh
   .text.mi_arenas_page_alloc_fresh_ex
@@ -278,7 +272,7 @@ SECTIONS { .text.search : {
   .text.mi_arenas_try_find_free
   .text.mi_arenas_try_purge*
   .text.mi_bbitmap_set*
-  .text.mi_bbitmap_try_clear*
+  .text.mi_bbitmap_try_clearNC
   .text.mi_bbitmap_try_find_and_clear_generic
   .text.mi_bchunk_set*
   .text.mi_bchunk_try_find_and_clear*
@@ -291,6 +285,7 @@ SECTIONS { .text.search : {
   .text.mi_bitmap_is_xset*
   .text.mi_bitmap_popcount*
   .text.mi_bitmap_set*
+  .text.mi_bitmap_try_find_and_claim_visit
   .text.mi_free
   .text.mi_free_batch_miss
   .text.mi_free_block_mt_batch
@@ -323,6 +318,7 @@ SECTIONS { .text.search : {
   .text.mi_page_map_set_range_prim
   .text.mi_page_queue_find_free_ex
   .text.mi_page_queue_push
+  .text.mi_page_queue_push_at_end
   .text.mi_page_queue_remove
   .text.mi_page_thread_collect_to_local*
   .text.mi_process_done_once
@@ -354,6 +350,7 @@ SECTIONS { .text.search : {
   .text.unix_mmap_prim*
   .text.unix_mmap_prim_aligned*
   .text.unlikely._*
+  .text.unlikely.mi_arena_try_claim_abandoned
   .text.unlikely.mi_lock_acquire
   .text.unlikely.mi_lock_release
   .text.unlikely.mi_malloc_generic_admin
@@ -366,7 +363,7 @@ SECTIONS { .text.search : {
   .text.unlikely.mi_theap_collect_ex
 )
 *liblibsqlite3_sys-*.rlib:*(
-  .text.add*
+  .text.addOp*
   .text.agginfo*
   .text.allocateCursor
   .text.analyzeAgg*
@@ -394,7 +391,7 @@ SECTIONS { .text.search : {
   .text.count*
   .text.create*
   .text.db*
-  .text.delete*
+  .text.deleteTable
   .text.disable*
   .text.duped*
   .text.enlarge*
@@ -410,8 +407,12 @@ SECTIONS { .text.search : {
   .text.exprSelect*
   .text.fill*
   .text.finalize*
-  .text.find*
-  .text.fix*
+  .text.findConst*
+  .text.findElement*
+  .text.findOr*
+  .text.findReusable*
+  .text.fixExpr*
+  .text.fixSelect*
   .text.freeP*
   .text.fts3Rehash
   .text.fts3Str*
@@ -426,28 +427,28 @@ SECTIONS { .text.search : {
   .text.hash*
   .text.height*
   .text.isDup*
-  .text.isSelf*
   .text.keyword*
   .text.move*
   .text.nolock*
   .text.nullif*
-  .text.open*
+  .text.openDatabase
   .text.pagerOpen*
   .text.pagerUnlock*
   .text.pager_end_transaction
   .text.pager_unlock
   .text.pcache*
   .text.posix*
-  .text.pragma*
   .text.propagate*
   .text.pthread*
-  .text.pushDown*
   .text.readDb*
   .text.release*
   .text.remove*
   .text.reset*
   .text.resize*
-  .text.resolve*
+  .text.resolveExpr*
+  .text.resolveOrderGroup*
+  .text.resolveP*
+  .text.resolveSelect*
   .text.return*
   .text.robust_open
   .text.selectAdd*
@@ -470,7 +471,6 @@ SECTIONS { .text.search : {
   .text.sqlite3_column_name*
   .text.sqlite3_column_text*
   .text.sqlite3_column_type
-  .text.sqlite3_column_value
   .text.sqlite3_config
   .text.sqlite3_context_db_handle
   .text.sqlite3_create_function*
@@ -478,7 +478,6 @@ SECTIONS { .text.search : {
   .text.sqlite3_create_module
   .text.sqlite3_create_module_v*
   .text.sqlite3_db_config
-  .text.sqlite3_declare_vtab*
   .text.sqlite3_errcode
   .text.sqlite3_exec
   .text.sqlite3_file_control
@@ -504,13 +503,10 @@ SECTIONS { .text.search : {
   .text.sqlite3_reset
   .text.sqlite3_result_int*
   .text.sqlite3_result_str
-  .text.sqlite3_result_value
   .text.sqlite3_set_clientdata
   .text.sqlite3_snprintf
   .text.sqlite3_step
   .text.sqlite3_str_append
-  .text.sqlite3_str_appendall
-  .text.sqlite3_str_appendf
   .text.sqlite3_str_value
   .text.sqlite3_str_vappendf
   .text.sqlite3_stricmp
@@ -536,7 +532,7 @@ SECTIONS { .text.search : {
   .text.sqlite3Begin*
   .text.sqlite3Binary*
   .text.sqlite3BtreeClose*
-  .text.sqlite3BtreeCommit*
+  .text.sqlite3BtreeCommitPhaseTwo
   .text.sqlite3BtreeCursor
   .text.sqlite3BtreeFirst
   .text.sqlite3BtreeIndex*
@@ -552,7 +548,6 @@ SECTIONS { .text.search : {
   .text.sqlite3CodeVerify*
   .text.sqlite3Collapse*
   .text.sqlite3Column*
-  .text.sqlite3Columns*
   .text.sqlite3Create*
   .text.sqlite3Db*
   .text.sqlite3Dbstat*
@@ -595,7 +590,10 @@ SECTIONS { .text.search : {
   .text.sqlite3Fts3Init*
   .text.sqlite3Fts5Init
   .text.sqlite3GenerateColumn*
-  .text.sqlite3Get*
+  .text.sqlite3GetInt*
+  .text.sqlite3GetToken
+  .text.sqlite3GetVarint*
+  .text.sqlite3GetVdbe*
   .text.sqlite3Hash*
   .text.sqlite3Init*
   .text.sqlite3Initialize
@@ -609,8 +607,7 @@ SECTIONS { .text.search : {
   .text.sqlite3Mem*
   .text.sqlite3Mutex*
   .text.sqlite3Name*
-  .text.sqlite3Nested*
-  .text.sqlite3Open*
+  .text.sqlite3OpenTable*
   .text.sqlite3P*
   .text.sqlite3PagerClose*
   .text.sqlite3PagerOpen*
@@ -620,7 +617,7 @@ SECTIONS { .text.search : {
   .text.sqlite3Parser*
   .text.sqlite3Pcache*
   .text.sqlite3Pragma
-  .text.sqlite3Prepare*
+  .text.sqlite3Prepare
   .text.sqlite3Read*
   .text.sqlite3Realloc
   .text.sqlite3Resolve*
@@ -638,14 +635,10 @@ SECTIONS { .text.search : {
   .text.sqlite3Shadow*
   .text.sqlite3SrcList*
   .text.sqlite3Start*
-  .text.sqlite3Subquery*
-  .text.sqlite3TableLock
   .text.sqlite3Test*
   .text.sqlite3Two*
   .text.sqlite3VdbeAddFunction*
   .text.sqlite3VdbeAddOp3*
-  .text.sqlite3VdbeAddOp4Int
-  .text.sqlite3VdbeAddParse*
   .text.sqlite3VdbeChange*
   .text.sqlite3VdbeDelete
   .text.sqlite3VdbeExec
@@ -664,9 +657,7 @@ SECTIONS { .text.search : {
   .text.sqlite3VdbeResolve*
   .text.sqlite3VdbeSet*
   .text.sqlite3VtabCreate*
-  .text.sqlite3VtabImport*
   .text.sqlite3VtabOverload*
-  .text.sqlite3VtabUnlock
   .text.sqlite3Wal*
   .text.sqlite3Walk*
   .text.sqlite3WhereAddLimit
@@ -701,8 +692,6 @@ SECTIONS { .text.search : {
   .text.vdbeMem*
   .text.vdbeRecord*
   .text.verify*
-  .text.view*
-  .text.vtab*
   .text.walCheckpoint
   .text.walFind*
   .text.walIndex*
@@ -715,11 +704,9 @@ SECTIONS { .text.search : {
   .text.whereIs*
   .text.whereLoopAddAll
   .text.whereLoopAddBtree*
-  .text.whereLoopAddVirtual*
   .text.whereLoopCheaper*
   .text.whereLoopFind*
   .text.whereLoopInsert
-  .text.whereLoopIs*
   .text.whereLoopOutput*
   .text.whereOmit*
   .text.wherePart*
@@ -729,79 +716,56 @@ SECTIONS { .text.search : {
   .text.yy_reduce*
 )
 *liblz4_flex-*.rlib:*(
-  .text.unlikely*
+  .text.unlikely._ZN8lz4_flex5block10decompress*
 )
 *liblzma_rust2-*.rlib:*(
-  .text._R*
+  .text._RNvXs*
 )
 *libmailkeep-*.rlib:*(
-  .text._RNvNt*
+  .text._RNvNtCs*_5alloc*
   .text._RNvXsZ_*
   .text._RNvXs_*
   .text._RNvXsq_*
   .text._RNvXsu_*
+  .text._ZN100_$LT$$RF$mut*
   .text._ZN100_$LT$mailkeep..store*
-  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
-  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
   .text._ZN102_$LT$mailkeep*
-  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
-  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
-  .text._ZN103_$LT$mailkeep..store..catalog..columns..Json$LT$T$GT$$u20$as$u20$rusqlite..types..from_sql..FromSql$GT$13column_result*
-  .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
-  .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
-  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
-  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
-  .text._ZN110*
-  .text._ZN112_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..FromIterator$LT$alloc..string..String$GT$$GT$9from_iter*
-  .text._ZN113_$LT$core..ops..try_trait..Wrapped$LT$T$C$A$C$F$GT$$u20$as$u20$core..ops..function..FnMut$LT$$LP$A$C$$RP$$GT$$GT$8call_mut*
   .text._ZN118*
-  .text._ZN136_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter*
-  .text._ZN141_$LT$clap_builder..builder..value_parser..TryMapValueParser$LT$P$C$F$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref*
   .text._ZN171*
-  .text._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$..deserialize..VecVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq*
   .text._ZN10serde_core2de5impls7*
-  .text._ZN10serde_core3ser12SerializeMap15serialize_entry*
-  .text._ZN10serde_json2de10from_trait*
   .text._ZN10serde_json2de21Deserializer$LT$R$GT$12parse_number*
   .text._ZN10serde_json2de21Deserializer$LT$R$GT$13parse_integer*
   .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq*
-  .text._ZN10serde_json3ser27format_escaped_str_contents*
-  .text._ZN10serde_json5value3ser81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$serde_json..value..Value$GT$9serialize*
-  .text._ZN12clap_builder4util9any_value8AnyValue13downcast_into*
-  .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches14try_remove_one*
+  .text._ZN10serde_json3ser*
+  .text._ZN10serde_json5value3ser*
   .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches16try_remove_arg_t*
   .text._ZN12clap_builder6parser7matches11arg_matches50unwrap_downcast_into*
   .text._ZN12clap_builder7builder3arg3Arg11value_names*
-  .text._ZN12clap_builder7builder3arg3Arg12value_parser*
   .text._ZN12clap_builder7builder7command7Command24try_get_matches_from_mut*
-  .text._ZN12clap_builder7builder9arg_group8ArgGroup4args*
-  .text._ZN15tantivy_sstable5delta*
-  .text._ZN15tantivy_sstable8streamer*
+  .text._ZN15tantivy_sstable10dictionary*
+  .text._ZN15tantivy_sstable5delta31Delta*
+  .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$2ge*
+  .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$2le*
   .text._ZN3*
-  .text._ZN3std2io5Write9write_all*
-  .text._ZN3std2io8buffered9bufwriter18BufWriter$LT$W$GT$9flush_buf*
   .text._ZN3std2os*
-  .text._ZN3std3sys9backtrace28__rust_begin_short_backtrace*
-  .text._ZN3std4sync4once4Once15call_once_force*
   .text._ZN3std4sync4once4Once9call_once*
-  .text._ZN3std6thread9lifecycle18JoinInner$LT$T$GT$4join*
-  .text._ZN44_$LT$$*
-  .text._ZN4core3ops8function6FnOnce9call_once*
   .text._ZN4core3ptr106drop_in_place$LT$alloc*
   .text._ZN4core3ptr111drop_in_place$LT$core*
   .text._ZN4core3ptr112drop_in_place$LT$tantivy_sstable*
-  .text._ZN4core3ptr117drop_in_place$LT$alloc*
+  .text._ZN4core3ptr117drop_in_place$LT$alloc..collections*
+  .text._ZN4core3ptr141drop_in_place$LT$std*
   .text._ZN4core3ptr149drop_in_place$LT$clap_builder*
+  .text._ZN4core3ptr166drop_in_place*
   .text._ZN4core3ptr168drop_in_place*
-  .text._ZN4core3ptr220drop_in_place*
+  .text._ZN4core3ptr220drop_in_place$LT$core*
   .text._ZN4core3ptr224drop_in_place*
+  .text._ZN4core3ptr232drop_in_place*
   .text._ZN4core3ptr242drop_in_place*
   .text._ZN4core3ptr257drop_in_place*
-  .text._ZN4core3ptr287drop_in_place*
-  .text._ZN4core3ptr40drop_in_place*
+  .text._ZN4core3ptr40drop_in_place$LT$rusqlite*
   .text._ZN4core3ptr42drop_in_place$LT$alloc*
-  .text._ZN4core3ptr42drop_in_place$LT$std*
-  .text._ZN4core3ptr43drop_in_place$LT$mailkeep*
+  .text._ZN4core3ptr42drop_in_place$LT$std..io*
+  .text._ZN4core3ptr43drop_in_place$LT$mailkeep..query*
   .text._ZN4core3ptr45drop_in_place$LT$mailkeep..config*
   .text._ZN4core3ptr45drop_in_place$LT$serde_json*
   .text._ZN4core3ptr46drop_in_place$LT$mailkeep..engine*
@@ -813,11 +777,11 @@ SECTIONS { .text.search : {
   .text._ZN4core3ptr52drop_in_place$LT$mailkeep..model..record*
   .text._ZN4core3ptr52drop_in_place$LT$rusqlite*
   .text._ZN4core3ptr53drop_in_place$LT$rusqlite*
-  .text._ZN4core3ptr54drop_in_place$LT$mailkeep..config*
-  .text._ZN4core3ptr54drop_in_place$LT$mailkeep..store*
+  .text._ZN4core3ptr54drop_in_place$LT$mailkeep..config..stubs*
   .text._ZN4core3ptr55drop_in_place$LT$jiff*
   .text._ZN4core3ptr55drop_in_place$LT$mailkeep..store*
-  .text._ZN4core3ptr57drop_in_place$LT$mailkeep..config*
+  .text._ZN4core3ptr57drop_in_place$LT$mailkeep..config..gdpr*
+  .text._ZN4core3ptr57drop_in_place$LT$mailkeep..config..schedule*
   .text._ZN4core3ptr57drop_in_place$LT$mailkeep..store*
   .text._ZN4core3ptr58drop_in_place$LT$rusqlite*
   .text._ZN4core3ptr58drop_in_place$LT$tantivy*
@@ -829,96 +793,69 @@ SECTIONS { .text.search : {
   .text._ZN4core3ptr66drop_in_place$LT$tantivy*
   .text._ZN4core3ptr75drop_in_place$LT$clap_builder*
   .text._ZN4core3ptr76drop_in_place$LT$tantivy*
-  .text._ZN4core3ptr77drop_in_place$LT$core*
+  .text._ZN4core3ptr77drop_in_place$LT$core..option..Option$LT$mailkeep*
   .text._ZN4core3ptr780drop_in_place*
   .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder*
   .text._ZN4core3ptr83drop_in_place$LT$core*
   .text._ZN4core3ptr87drop_in_place$LT$$*
-  .text._ZN4core3ptr91drop_in_place$LT$core..option*
+  .text._ZN4core3ptr88drop_in_place$LT$core*
+  .text._ZN4core3ptr91drop_in_place$LT$core..option..Option$LT$tantivy*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches*
-  .text._ZN4core4iter6traits8iterator8Iterator5eq_by*
   .text._ZN4core4iter6traits8iterator8Iterator8try_fold*
-  .text._ZN4core4iter8adapters11try_process*
-  .text._ZN4core5array40_$LT$impl$u20$$u5b$T$u3b$$u20$N$u5d$$GT$7try_map*
+  .text._ZN4core5error5Error5cause*
   .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$11copy_within*
   .text._ZN4core5slice4sort6select18partition_at_index*
-  .text._ZN4core5slice4sort6shared5pivot11median3_rec*
-  .text._ZN4core5slice4sort6shared9smallsort12sort8_stable*
-  .text._ZN4core5slice4sort6shared9smallsort18small_sort_general*
-  .text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left*
-  .text._ZN4core5slice4sort8unstable7ipnsort*
   .text._ZN4core5slice4sort8unstable9quicksort9partition*
-  .text._ZN4core5slice4sort8unstable9quicksort9quicksort*
   .text._ZN4jiff2tz*
   .text._ZN4jiff3fmt5Write*
   .text._ZN4jiff3fmt8temporal14DateTimeParser15parse_timestamp*
-  .text._ZN4jiff5zoned*
-  .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next*
-  .text._ZN5alloc11collections5btree6append178_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$9bulk_push*
   .text._ZN5alloc3str17join_generic_copy*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8dedup_by*
-  .text._ZN5alloc3vec16in_place_collect108_$LT$impl$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$9from_iter*
-  .text._ZN5alloc3vec16in_place_collect18from_iter_in_place*
-  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
   .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$6repeat*
   .text._ZN5alloc7raw_vec*
-  .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat*
   .text._ZN61_$LT$mailkeep*
   .text._ZN63_$LT$A*
   .text._ZN63_$LT$mailkeep*
   .text._ZN67_$LT$T*
-  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
   .text._ZN67_$LT$tantivy*
   .text._ZN68_$LT$jiff*
-  .text._ZN6anyhow7context92_$LT$impl$u20$anyhow..Context$LT$T$C$E$GT$$u20$for$u20$core..result..Result$LT$T$C$E$GT$$GT$12with_context*
-  .text._ZN6digest11FixedOutput14finalize_fixed*
-  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN72_$LT$mailkeep..cli..Global*
   .text._ZN72_$LT$mailkeep..model*
-  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$10parse_ref_*
   .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$15possible_values*
   .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$7type_id*
-  .text._ZN74_$LT$mailkeep..model*
-  .text._ZN75_$LT$F$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref*
   .text._ZN75_$LT$mailkeep..cli..Cli*
   .text._ZN75_$LT$mailkeep..cli..Command$u20$as$u20$clap_builder..derive..Subcommand$GT$14has_subcommand*
-  .text._ZN76_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
   .text._ZN77_$LT$mailkeep..cli..records*
-  .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN79_$LT$mailkeep*
-  .text._ZN7tantivy5index5index5Index*
+  .text._ZN7tantivy5index5index*
   .text._ZN7tantivy6schema6schema*
   .text._ZN7tantivy9directory*
   .text._ZN7tantivy9fastfield7readers*
-  .text._ZN80_$LT$serde_json..de..Seq*
-  .text._ZN81_$LT$std..io..default_write_fmt..Adapter$LT$T$GT$$u20$as$u20$core..fmt..Write$GT$9write_str*
-  .text._ZN81_$LT$std..thread..lifecycle..Packet$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed*
+  .text._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed16has_next_element*
   .text._ZN82_$LT$mailkeep..cli..Global*
   .text._ZN82_$LT$mailkeep..model*
-  .text._ZN84_$LT$mailkeep*
-  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
-  .text._ZN87_$LT$mailkeep*
+  .text._ZN84_$LT$mailkeep..store*
+  .text._ZN87_$LT$mailkeep..cli*
   .text._ZN89_$LT$mailkeep..cli..review..Query*
   .text._ZN8hashlink*
   .text._ZN8mailkeep3cli3Cli*
   .text._ZN8mailkeep3cli4main*
-  .text._ZN8mailkeep3cli6one_of*
   .text._ZN8mailkeep3cli6output6Output4line*
   .text._ZN8mailkeep3cli6output6Output5notes*
-  .text._ZN8mailkeep3cli6review8reviewer*
+  .text._ZN8mailkeep3cli6review8reviewer12ReviewerArgs8reviewer*
   .text._ZN8mailkeep3cli6review9Query*
   .text._ZN8mailkeep3cli7records6Search*
   .text._ZN8mailkeep3cli7records6fitted*
   .text._ZN8mailkeep3cli7records7summary*
-  .text._ZN8mailkeep5model11screen_text10ScreenText4line*
-  .text._ZN8mailkeep5model12side_by_side*
+  .text._ZN8mailkeep5model12side_by_side16map_side_by_side*
+  .text._ZN8mailkeep5model12side_by_side6beside*
   .text._ZN8mailkeep5model4date4Time6format*
   .text._ZN8mailkeep5model5field*
+  .text._ZN8mailkeep5model5party*
+  .text._ZN8mailkeep5model6fields1_88_$LT$impl$u20$serde_core..de*
   .text._ZN8mailkeep5model6fields1_89*
-  .text._ZN8mailkeep5model6fields6Fields3set*
   .text._ZN8mailkeep5model6record6Record5title*
   .text._ZN8mailkeep5model6record6Record6folder*
   .text._ZN8mailkeep5query4term10is_keyword*
@@ -928,10 +865,13 @@ SECTIONS { .text.search : {
   .text._ZN8mailkeep5query5Query5scope*
   .text._ZN8mailkeep5query5Query7undated*
   .text._ZN8mailkeep5query5Query7without*
-  .text._ZN8mailkeep5query5parse*
+  .text._ZN8mailkeep5query5parse40_$LT$impl$u20$mailkeep..query..Query$GT$11from_tokens*
+  .text._ZN8mailkeep5query5parse6Parser*
+  .text._ZN8mailkeep5query5parse6tokens*
   .text._ZN8mailkeep5query5words5words*
   .text._ZN8mailkeep5store5index11Index*
   .text._ZN8mailkeep5store5index13latest_commit*
+  .text._ZN8mailkeep5store5index14Unchecked*
   .text._ZN8mailkeep5store5index4hits4Hits5total*
   .text._ZN8mailkeep5store5index4hits4Hits7numbers*
   .text._ZN8mailkeep5store5index5files*
@@ -939,7 +879,8 @@ SECTIONS { .text.search : {
   .text._ZN8mailkeep5store5index6schema*
   .text._ZN8mailkeep5store5index6usable*
   .text._ZN8mailkeep5store5index8matching6filled*
-  .text._ZN8mailkeep5store5index8matching7Matcher*
+  .text._ZN8mailkeep5store5index8matching7Matcher7combine*
+  .text._ZN8mailkeep5store5index8matching7Matcher8evaluate*
   .text._ZN8mailkeep5store5index8matching7matches*
   .text._ZN8mailkeep5store5index8postings10add_phrase*
   .text._ZN8mailkeep5store5index8postings12add_postings*
@@ -953,11 +894,9 @@ SECTIONS { .text.search : {
   .text._ZN8mailkeep5store7catalog6packed13unpack_fields*
   .text._ZN8mailkeep5store7catalog6wiping*
   .text._ZN8mailkeep5store7catalog7Catalog4open*
-  .text._ZN8mailkeep5store7catalog7Catalog5value*
   .text._ZN8mailkeep5store7catalog7Catalog6exists*
   .text._ZN8mailkeep5store7catalog7Catalog6format*
   .text._ZN8mailkeep5store7catalog7Catalog7connect*
-  .text._ZN8mailkeep5store7catalog7Catalog8snapshot*
   .text._ZN8mailkeep5store7catalog7columns94*
   .text._ZN8mailkeep5store7catalog7records51_$LT$impl$u20$mailkeep..store..catalog..Catalog$GT$13records_after*
   .text._ZN8mailkeep5store7catalog7records51_$LT$impl$u20$mailkeep..store..catalog..Catalog$GT$15record_numbered*
@@ -966,7 +905,8 @@ SECTIONS { .text.search : {
   .text._ZN8mailkeep5store7catalog7sealing*
   .text._ZN8mailkeep6config5stubs*
   .text._ZN8mailkeep6config6Config*
-  .text._ZN8mailkeep6engine5audit*
+  .text._ZN8mailkeep6engine5audit43_$LT$impl$u20$mailkeep..engine..Archive$GT$3log*
+  .text._ZN8mailkeep6engine5audit43_$LT$impl$u20$mailkeep..engine..Archive$GT$9log_query*
   .text._ZN8mailkeep6engine6doubts43_$LT$impl$u20$mailkeep..engine..Archive$GT$11doubt_names*
   .text._ZN8mailkeep6engine6doubts43_$LT$impl$u20$mailkeep..engine..Archive$GT$6doubts*
   .text._ZN8mailkeep6engine6review8reviewer43_$LT$impl$u20$mailkeep..engine..Archive$GT$7open_as*
@@ -984,24 +924,17 @@ SECTIONS { .text.search : {
   .text._ZN8mailkeep7extract9isolation14serve_if_child*
   .text._ZN8postcard*
   .text._ZN8rusqlite10Connection*
-  .text._ZN8rusqlite3row100*
-  .text._ZN8rusqlite3row3Row3get*
   .text._ZN8rusqlite6pragma*
   .text._ZN92_$LT$mailkeep..cli..review..reviewer*
   .text._ZN93_$LT$clap_builder*
   .text._ZN94_$LT$rusqlite*
-  .text._ZN95_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..FromIterator$LT$char$GT$$GT$9from_iter*
-  .text._ZN97_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$T$C$I$GT$$GT$11spec_extend*
   .text._ZN97_$LT$mailkeep..store*
   .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_i*
-  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq*
   .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string*
-  .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
-  .text._ZN99_$LT$alloc..collections..btree..map..IntoIter$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
-  .text._ZN9hashbrown3raw13Raw*
+  .text._ZN9hashbrown3raw13RawTableInner17find_insert_index*
+  .text._ZN9jiff_core*
   .text.unlikely._ZN3std4sync9once_lock*
   .text.unlikely._ZN4core4cell4once*
-  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one*
   .text.unlikely._ZN5alloc7raw_vec20Raw*
 )
 *libmeasure_time-*.rlib:*(
@@ -1027,28 +960,39 @@ SECTIONS { .text.search : {
   .text._ZN7*
 )
 *librars-*.rlib:*(
-  .text._RNvXs*
+  .text._RNvXsZ_*
   .text._RNvXsq_*
 )
 *libregex-*.rlib:*(
   .text._R*
 )
 *libregex_automata-*.rlib:*(
-  .text._R*
-  .text._ZN5alloc4sync*
+  .text._RNvXsq_*
 )
 *libregex_syntax-*.rlib:*(
-  .text._R*
+  .text._RNvNt*
+  .text._RNvXs*
+  .text._RNvXsq_*
 )
 *libroff-*.rlib:*(
   .text._R*
 )
 *librusqlite-*.rlib:*(
   .text._R*
-  .text._ZN4core*
+  .text._ZN4core3ptr*
+  .text._ZN4core3str*
   .text._ZN5alloc*
   .text._ZN7*
-  .text._ZN8rusqlite*
+  .text._ZN8rusqlite10Connection*
+  .text._ZN8rusqlite11transaction*
+  .text._ZN8rusqlite15path_to_cstring*
+  .text._ZN8rusqlite16inner_connection*
+  .text._ZN8rusqlite4busy*
+  .text._ZN8rusqlite5cache*
+  .text._ZN8rusqlite5error*
+  .text._ZN8rusqlite5types*
+  .text._ZN8rusqlite6pragma*
+  .text._ZN8rusqlite9statement*
   .text._ZN9hashbrown*
   .text.unlikely._ZN5alloc*
   .text.unlikely._ZN9hashbrown*
@@ -1065,14 +1009,13 @@ SECTIONS { .text.search : {
 *libserde_json-*.rlib:*(
   .text._R*
   .text._ZN10serde_core3ser12Serialize*
-  .text._ZN10serde_json3ser*
-  .text._ZN10serde_json4read*
-  .text._ZN10serde_json5value3ser*
+  .text._ZN10serde_json4read9Slice*
   .text._ZN10serde_json5value4from*
   .text._ZN5*
   .text._ZN5alloc11collections*
-  .text._ZN6*
-  .text._ZN70*
+  .text._ZN63*
+  .text._ZN68*
+  .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$9parse_str*
   .text._ZN73*
   .text.unlikely._ZN10serde_json4read9Slice*
 )
@@ -1081,7 +1024,6 @@ SECTIONS { .text.search : {
 )
 *libsha2-*.rlib:*(
   .text._R*
-  .text._ZN4sha26sha25611compress256*
   .text._ZN4sha26sha2564soft*
   .text.unlikely*
 )
@@ -1094,13 +1036,20 @@ SECTIONS { .text.search : {
   .text._RINvNtNtNtNtCs*_3std*
   .text._RINvNv*
   .text._RNCINvMs*
-  .text._RNCNvNtNt*
+  .text._RNCNvNtNtNt*
   .text._RNvMNtNtCs*_3std6thread*
   .text._RNvMNtNtNtCs*
   .text._RNvMNtNtNtNtCs*_3std3sys3pal*
   .text._RNvMNv*
-  .text._RNvMs0_Nt*
-  .text._RNvMs16*
+  .text._RNvMs0_NtNtNt*
+  .text._RNvMs16_NtCs*_3std4pathNtB6_4Path1*
+  .text._RNvMs16_NtCs*_3std4pathNtB6_4Path10components
+  .text._RNvMs16_NtCs*_3std4pathNtB6_4Path11to_path_buf
+  .text._RNvMs16_NtCs*_3std4pathNtB6_4Path5*
+  .text._RNvMs16_NtCs*_3std4pathNtB6_4Path6is_dir
+  .text._RNvMs16_NtCs*_3std4pathNtB6_4Path7is_file
+  .text._RNvMs16_NtCs*_3std4pathNtB6_4Path9extension
+  .text._RNvMs16_NtCs*_3std4pathNtB6_4Path9file_name
   .text._RNvMs2_NtCs*_3std2fs*
   .text._RNvMs5*
   .text._RNvMs8_NtCs*
@@ -1117,7 +1066,7 @@ SECTIONS { .text.search : {
   .text._RNvNtCs*_3std3env7*
   .text._RNvNtCs*_3std3env7args_os
   .text._RNvNtCs*_5alloc*
-  .text._RNvNtNtCs*_3std2io*
+  .text._RNvNtNtCs*_3std2io5stdio6stdout
   .text._RNvNtNtCs*_3std3sys2fs12canonicalize
   .text._RNvNtNtCs*_3std3sys2fs6exists
   .text._RNvNtNtCs*_3std3sys2fs8metadata
@@ -1127,7 +1076,7 @@ SECTIONS { .text.search : {
   .text._RNvNtNtNtCs*_3std3sys4path*
   .text._RNvNtNtNtCs*_3std3sys6random*
   .text._RNvNtNtNtNtCs*_3std3sys12thread_local*
-  .text._RNvNtNtNtNtCs*_3std3sys2io*
+  .text._RNvNtNtNtNtCs*_3std3sys2io5error*
   .text._RNvNtNtNtNtNt*
   .text._RNvNv*
   .text._RNvXNt*
@@ -1140,13 +1089,16 @@ SECTIONS { .text.search : {
   .text._RNvXsb_*
   .text._RNvXse_*
   .text._RNvXsf_*
-  .text._RNvXsi_*
+  .text._RNvXsi_NtCs*
+  .text._RNvXsi_NtNtCs*_3std2io5stdioNtB5_10StdoutLockNtB7_5Write5write
   .text._RNvXsj_*
   .text._RNvXsq_*
   .text._RNvYN*
   .text.unlikely._RINvMNtNtCs*_3std*
   .text.unlikely._RINvNv*
-  .text.unlikely._RNvMs*
+  .text.unlikely._RNvMs0*
+  .text.unlikely._RNvMs3_NtCs*_5alloc7raw_vecINtB5_6RawVecI*
+  .text.unlikely._RNvMs4*
   .text.unlikely._RNvNt*
 )
 *libstd_detect-*.rlib:*(
@@ -1163,7 +1115,6 @@ SECTIONS { .text.search : {
   .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$16deserialize_enum*
   .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_option*
   .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string*
-  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct*
   .text._ZN108_$LT$serde*
   .text._ZN110_$LT$tantivy..directory..mmap_directory..MmapDirectory$u20$as$u20$tantivy..directory..directory..Directory$GT$11atomic_read*
   .text._ZN110_$LT$tantivy..postings*
@@ -1172,7 +1123,7 @@ SECTIONS { .text.search : {
   .text._ZN116_$LT$tantivy..directory..managed_directory..ManagedDirectory$u20$as$u20$tantivy..directory..directory..Directory$GT$9open_read*
   .text._ZN122*
   .text._ZN15*
-  .text._ZN18*
+  .text._ZN182*
   .text._ZN19*
   .text._ZN10serde_core2de12Deserializer*
   .text._ZN10serde_core2de5impls*
@@ -1182,7 +1133,7 @@ SECTIONS { .text.search : {
   .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_map*
   .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq*
   .text._ZN15tantivy_sstable10dictionary26Dictionary$LT$TSSTable$GT$4open*
-  .text._ZN200*
+  .text._ZN200_$LT$tantivy..schema*
   .text._ZN22*
   .text._ZN3std4sync6poison*
   .text._ZN4core3ops8function6FnOnce9call_once*
@@ -1190,25 +1141,20 @@ SECTIONS { .text.search : {
   .text._ZN4core3ptr195drop_in_place*
   .text._ZN4core3ptr49drop_in_place$LT$tantivy..error*
   .text._ZN4core3ptr57drop_in_place*
-  .text._ZN4core3ptr58drop_in_place*
+  .text._ZN4core3ptr58drop_in_place$LT$serde_core*
   .text._ZN4core3ptr59drop_in_place*
-  .text._ZN4core3ptr61drop_in_place*
+  .text._ZN4core3ptr61drop_in_place$LT$tantivy*
   .text._ZN4core3ptr68drop_in_place$LT$tantivy*
-  .text._ZN4core3ptr75drop_in_place*
+  .text._ZN4core3ptr75drop_in_place$LT$tantivy..directory*
   .text._ZN4core3ptr79drop_in_place*
   .text._ZN4core3ptr99drop_in_place*
-  .text._ZN4core4hash*
   .text._ZN4core6result*
-  .text._ZN5alloc3vec16in_place_collect18from_iter_in_place*
-  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
-  .text._ZN67_$LT$tantivy*
+  .text._ZN67_$LT$tantivy..index*
   .text._ZN68_$LT$alloc*
   .text._ZN6census18Inventory$LT$T$GT$10lock_items*
   .text._ZN6census18Inventory$LT$T$GT$5track*
-  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN71*
   .text._ZN77_$LT$tantivy*
-  .text._ZN79_$LT$hashbrown*
   .text._ZN7tantivy5index10index_meta11Segment*
   .text._ZN7tantivy5index10index_meta9Index*
   .text._ZN7tantivy5index14segment_reader13SegmentReader14inverted_index*
@@ -1231,8 +1177,8 @@ SECTIONS { .text.search : {
   .text._ZN7tantivy8postings4skip*
   .text._ZN7tantivy8termdict14Term*
   .text._ZN7tantivy9directory14composite_file13Composite*
-  .text._ZN7tantivy9directory14mmap_directory*
-  .text._ZN7tantivy9directory17managed_directory*
+  .text._ZN7tantivy9directory14mmap_directory13Mmap*
+  .text._ZN7tantivy9directory17managed_directory16Managed*
   .text._ZN7tantivy9directory6footer*
   .text._ZN7tantivy9fastfield7readers16FastFieldReaders13resolve_field*
   .text._ZN7tantivy9fastfield7readers16FastFieldReaders21dynamic_column_handle*
@@ -1242,49 +1188,38 @@ SECTIONS { .text.search : {
   .text._ZN7tantivy9positions6reader*
   .text._ZN7tantivy9tokenizer*
   .text._ZN80_$LT$serde_json*
-  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
-  .text._ZN86_$LT$core*
-  .text._ZN87*
+  .text._ZN87_$LT$serde*
+  .text._ZN87_$LT$tantivy*
   .text._ZN91_$LT$serde*
   .text._ZN94*
   .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_map*
-  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq*
   .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_str*
   .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$16deserialize_bool*
   .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string*
-  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct*
   .text._ZN98_$LT$tantivy*
-  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert*
   .text._ZN9hashbrown3raw*
   .text._ZN9once_cell*
-  .text.unlikely._ZN5alloc*
-  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash*
+  .text.unlikely._ZN5alloc7raw_vec20Raw*
   .text.unlikely._ZN9once_cell*
 )
 *libtantivy_bitpacker-*.rlib:*(
   .text._ZN17tantivy_bitpacker9bitpacker11BitUnpacker13get_slow_path*
 )
 *libtantivy_columnar-*.rlib:*(
-  .text._ZN106_$LT$core..iter..adapters*
+  .text._ZN106_$LT$core..iter..adapters..Generic*
   .text._ZN117*
   .text._ZN133*
   .text._ZN149_$LT$tantivy_columnar..column_values..u6*
   .text._ZN158*
-  .text._ZN174_$LT$tantivy_columnar..column_values..monotonic_column..MonotonicMappingColumn$LT$C$C$T$C$Input$GT$$u20$as$u20$tantivy_columnar..column_values..ColumnValues$LT$Output$GT$$GT$7get_val*
   .text._ZN174_$LT$tantivy_columnar..column_values..monotonic_column..MonotonicMappingColumn$LT$C$C$T$C$Input$GT$$u20$as$u20$tantivy_columnar..column_values..ColumnValues$LT$Output$GT$$GT$9max_value*
   .text._ZN174_$LT$tantivy_columnar..column_values..monotonic_column..MonotonicMappingColumn$LT$C$C$T$C$Input$GT$$u20$as$u20$tantivy_columnar..column_values..ColumnValues$LT$Output$GT$$GT$9min_value*
-  .text._ZN15tantivy_sstable10dictionary*
+  .text._ZN15tantivy_sstable10dictionary26Dictionary$LT$TSSTable$GT$12prefix_range*
   .text._ZN15tantivy_sstable5delta31Delta*
-  .text._ZN15tantivy_sstable8streamer32Streamer$LT$TSSTable$C$A$C$K$GT$7advance*
-  .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$11into_stream*
   .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$2ge*
   .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$2lt*
   .text._ZN16tantivy_columnar12column_index9serialize17open_column_index*
-  .text._ZN16tantivy_columnar13column_values16monotonic_column20monotonic_map_column*
-  .text._ZN16tantivy_columnar13column_values9u64_based28load_u64_based_column_values*
   .text._ZN16tantivy_columnar14dynamic_column1*
   .text._ZN16tantivy_columnar14dynamic_column19Dynamic*
-  .text._ZN16tantivy_columnar6column9serialize15open_column_u64*
   .text._ZN16tantivy_columnar8columnar6reader*
   .text._ZN44*
   .text._ZN4core3ptr104drop_in_place*
@@ -1292,8 +1227,8 @@ SECTIONS { .text.search : {
   .text._ZN4core3ptr93drop_in_place*
   .text._ZN5alloc4sync*
   .text._ZN86*
-  .text._ZN9*
-  .text.unlikely._ZN5alloc*
+  .text._ZN98*
+  .text.unlikely._ZN5alloc7raw_vec20Raw*
 )
 *libtantivy_common-*.rlib:*(
   .text._ZN14tantivy_common10file_slice*
@@ -1305,13 +1240,13 @@ SECTIONS { .text.search : {
   .text._ZN6*
 )
 *libtantivy_sstable-*.rlib:*(
-  .text._ZN1*
+  .text._ZN103*
   .text._ZN11tantivy_fst*
   .text._ZN15tantivy_sstable12block_reader*
   .text._ZN15tantivy_sstable17common_prefix_len*
   .text._ZN15tantivy_sstable5delta*
   .text._ZN15tantivy_sstable5index12S*
-  .text._ZN15tantivy_sstable5index2v314Block*
+  .text._ZN15tantivy_sstable5index2v314BlockAddrStore14get_block_meta*
   .text._ZN15tantivy_sstable5index2v314S*
   .text._ZN15tantivy_sstable5index2v322Block*
   .text._ZN15tantivy_sstable8streamer*
@@ -1321,9 +1256,6 @@ SECTIONS { .text.search : {
 )
 *libtar-*.rlib:*(
   .text._R*
-)
-*libtokio-*.rlib:*(
-  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
 )
 *libtoml-*.rlib:*(
   .text._R*
@@ -1345,5 +1277,132 @@ SECTIONS { .text.search : {
 )
 *libzopfli-*.rlib:*(
   .text._R*
+)
+*libbitpacking-*.rlib:*(
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_16unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_26unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_36unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_46unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_56unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_66unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_76unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_86unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse323pack_unpack_with_bits_96unpack*
+  .text._ZN10bitpacking11bitpacker4x4sse324pack_unpack_with_bits_106unpack*
+)
+*libclap_builder-*.rlib:*(
+  .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$16extend_unchecked*
+  .text._ZN12clap_builder7builder7command7Command19unroll_arg_requires*
+)
+*libmailkeep-*.rlib:*(
+  .text._ZN103_$LT$mailkeep..store..catalog..columns..Json$LT$T$GT$$u20$as$u20$rusqlite..types..from_sql..FromSql$GT$13column_result*
+  .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN113_$LT$core..ops..try_trait..Wrapped$LT$T$C$A$C$F$GT$$u20$as$u20$core..ops..function..FnMut$LT$$LP$A$C$$RP$$GT$$GT$8call_mut*
+  .text._ZN136_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter*
+  .text._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$..deserialize..VecVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq*
+  .text._ZN10serde_json2de10from_trait*
+  .text._ZN12clap_builder4util9any_value8AnyValue13downcast_into*
+  .text._ZN12clap_builder7builder3arg3Arg12value_parser*
+  .text._ZN12clap_builder7builder9arg_group8ArgGroup4args*
+  .text._ZN15tantivy_sstable8streamer32Streamer$LT$TSSTable$C$A$C$K$GT$7advance*
+  .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$11into_stream*
+  .text._ZN3std2io5Write9write_all*
+  .text._ZN3std2io8buffered9bufwriter18BufWriter$LT$W$GT$9flush_buf*
+  .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$*
+  .text._ZN3std6thread9lifecycle18JoinInner$LT$T$GT$4join*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt*
+  .text._ZN4core4iter6traits8iterator8Iterator5eq_by*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8dedup_by*
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
+  .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat*
+  .text._ZN6anyhow7context92_$LT$impl$u20$anyhow..Context$LT$T$C$E$GT$$u20$for$u20$core..result..Result$LT$T$C$E$GT$$GT$12with_context*
+  .text._ZN6digest11FixedOutput14finalize_fixed*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$10parse_ref_*
+  .text._ZN75_$LT$F$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref*
+  .text._ZN76_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
+  .text._ZN81_$LT$std..io..default_write_fmt..Adapter$LT$T$GT$$u20$as$u20$core..fmt..Write$GT$9write_str*
+  .text._ZN8mailkeep3cli6one_of*
+  .text._ZN8mailkeep5model11screen_text10ScreenText4line*
+  .text._ZN8mailkeep5model6fields6Fields3set*
+  .text._ZN8mailkeep5store7catalog7Catalog5value*
+  .text._ZN95_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..FromIterator$LT$char$GT$$GT$9from_iter*
+  .text._ZN97_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$T$C$I$GT$$GT$11spec_extend*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq*
+  .text._ZN99_$LT$alloc..collections..btree..map..IntoIter$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one*
+)
+*libregex_automata-*.rlib:*(
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
+)
+*libserde_json-*.rlib:*(
+  .text._ZN10serde_json3ser18format_escaped_str*
+  .text._ZN10serde_json5value3ser81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$serde_json..value..Value$GT$9serialize*
+)
+*libtantivy-*.rlib:*(
+  .text._ZN4core4hash11BuildHasher8hash_one*
+  .text._ZN5alloc3vec16in_place_collect18from_iter_in_place*
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN86_$LT$core..marker..PhantomData$LT$T$GT$$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq*
+  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one*
+)
+*libtantivy_columnar-*.rlib:*(
+  .text._ZN174_$LT$tantivy_columnar..column_values..monotonic_column..MonotonicMappingColumn$LT$C$C$T$C$Input$GT$$u20$as$u20$tantivy_columnar..column_values..ColumnValues$LT$Output$GT$$GT$7get_val*
+  .text._ZN15tantivy_sstable10dictionary26Dictionary$LT$TSSTable$GT$4open*
+  .text._ZN15tantivy_sstable8streamer32Streamer$LT$TSSTable$C$A$C$K$GT$7advance*
+  .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$11into_stream*
+  .text._ZN16tantivy_columnar13column_values16monotonic_column20monotonic_map_column*
+  .text._ZN16tantivy_columnar13column_values9u64_based28load_u64_based_column_values*
+  .text._ZN16tantivy_columnar6column9serialize15open_column_u64*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one*
+)
+*libtokio-*.rlib:*(
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
+)
+*libclap_builder-*.rlib:*(
+  .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
+)
+*libmailkeep-*.rlib:*(
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
+  .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
+  .text._ZN112_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..FromIterator$LT$alloc..string..String$GT$$GT$9from_iter*
+  .text._ZN141_$LT$clap_builder..builder..value_parser..TryMapValueParser$LT$P$C$F$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref*
+  .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches14try_remove_one*
+  .text._ZN3std3sys9backtrace28__rust_begin_short_backtrace*
+  .text._ZN4core3ops8function6FnOnce9call_once*
+  .text._ZN4core4iter8adapters11try_process*
+  .text._ZN4core5array40_$LT$impl$u20$$u5b$T$u3b$$u20$N$u5d$$GT$7try_map*
+  .text._ZN4core5slice4sort6shared5pivot11median3_rec*
+  .text._ZN4core5slice4sort6shared9smallsort12sort8_stable*
+  .text._ZN4core5slice4sort6shared9smallsort18small_sort_general*
+  .text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left*
+  .text._ZN4core5slice4sort8unstable7ipnsort*
+  .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain*
+  .text._ZN5alloc3vec16in_place_collect108_$LT$impl$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$9from_iter*
+  .text._ZN5alloc3vec16in_place_collect18from_iter_in_place*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+  .text._ZN8mailkeep5store7catalog7Catalog8snapshot*
+  .text._ZN8rusqlite3row3Row3get*
+  .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
+)
+*libsha2-*.rlib:*(
+  .text._ZN4sha26sha25611compress256*
+)
+*libtantivy-*.rlib:*(
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash*
 )
 } } INSERT BEFORE .text;

@@ -21,7 +21,6 @@ from gdpr import Job, measure_runs
 from inputs import RELEASE, ROOT, Bench, Mail, files_in, warm
 from measure import Command, Sample, alternate, compare, heading, median, output, peak, row, spread, timed
 
-
 SEARCH_ROUNDS = 11
 
 
@@ -70,6 +69,7 @@ def real(bench: Bench) -> None:
 def scale(bench: Bench, messages: int) -> None:
     """Leaves the larger archive behind."""
     small, large = (bench.mail("text", count, only="mbox") for count in (messages // 10, messages))
+
     def ten_small() -> Sample:
         """As many messages as the large one has, so that both meet as many of the machine's moods."""
         return Sample(statistics.mean(bench.archive(small, small.mbox).seconds for _ in range(10)))

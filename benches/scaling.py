@@ -12,7 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from compare import RELEASE
+from inputs import RELEASE
 from measure import Sample, alternate, heading, median, output, peak, row, spread, timed
 
 WORDS = [f"{stem}{ending}" for stem in ("lease", "dock", "harbour", "invoice", "crane") for ending in range(2000)]

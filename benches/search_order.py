@@ -12,18 +12,26 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from inputs import RELEASE, ROOT
 
-SEARCHES = [["the", "--count"], ["the", "--limit", "50"], ['"in the"', "--count"], ["from:a@b.c OR after:2000", "--count"]]
+SEARCHES = [
+    ["the", "--count"],
+    ["the", "--limit", "50"],
+    ['"in the"', "--count"],
+    ["from:a@b.c OR after:2000", "--count"],
+]
 SECTION = re.compile(r"\s*\w+\s+\w+\s+(\w+)\s+\d+\s+\S+/(lib\w+)-\w+\.rlib\S*:\(\.text\.(\S+)\)$")
 # What differs from one build to the next: a function's hash, and in the newer mangling its crate's.
 UNSTABLE = re.compile(r"17h[0-9a-f]{16}E.*|\.llvm\.\d+|(?<=Cs)[0-9A-Za-z]{9,12}(?=_\d)")
 # A pattern is cut only between two of these.
 PIECE = re.compile(r"\d*[A-Za-z][a-z_]*|.")
-# How many bytes that no search runs a pattern may take along: any pattern, and one that cannot be narrower.
-SPARE_BYTES, MOST_SPARE_BYTES = 1_500, 64_000
+# How many bytes that no search runs a pattern may take along, rather than be split.
+SPARE_BYTES = 1_000
+# That of a generic function takes all its instances along, so patterns are grouped by their spare bytes.
+TIERS = [-1, SPARE_BYTES, 10_000, 40_000]
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,13 @@ class Function:
 def traced(archive: Path, scratch: Path) -> set[str]:
     names: set[str] = set()
     for search in SEARCHES:
-        options = ["-q", "--tool=callgrind", "--demangle=no", "--compress-strings=no", f"--callgrind-out-file={scratch}"]
+        options = [
+            "-q",
+            "--tool=callgrind",
+            "--demangle=no",
+            "--compress-strings=no",
+            f"--callgrind-out-file={scratch}",
+        ]
         command = [RELEASE / "mailkeep", "--archive", archive, "search", *search]
         subprocess.run(["valgrind", *options, *map(str, command)], check=True, stdout=subprocess.DEVNULL)
         names.update(re.findall(r"^c?fn=(\S+?)(?:\.llvm\.\d+)?(?:'\d+)?$", scratch.read_text(), re.MULTILINE))
@@ -51,8 +65,8 @@ def libraries(link_map: str, run: set[str]) -> dict[str, list[Function]]:
     return functions
 
 
-def patterns(functions: list[Function], depth: int = 0) -> Iterator[str]:
-    """The shortest patterns for those that are run, among functions whose first `depth` pieces are the same."""
+def patterns(functions: list[Function], depth: int = 0) -> Iterator[tuple[str, int]]:
+    """The shortest patterns for those that are run, each with its spare bytes. All share their first `depth` pieces."""
     if not any(own.is_run for own in functions):
         return
     spare = sum(own.size for own in functions if not own.is_run)
@@ -61,12 +75,23 @@ def patterns(functions: list[Function], depth: int = 0) -> Iterator[str]:
         groups[tuple(own.pieces[depth : depth + 1])].append(own)
     start = "".join(functions[0].pieces[:depth])
     if list(groups) == [()]:
-        yield from [start] if spare <= MOST_SPARE_BYTES else []
+        yield start, spare
     elif spare <= SPARE_BYTES:
-        yield start.rstrip("*") + "*"
+        yield start.rstrip("*") + "*", spare
     else:
         for _, group in sorted(groups.items()):
             yield from patterns(group, depth + (len(group[0].pieces) > depth))
+
+
+def script(functions: dict[str, list[Function]]) -> Iterator[str]:
+    found = {library: list(patterns(functions[library])) for library in sorted(functions)}
+    yield "/* The functions that a search runs. Written by benches/search_order.py. */"
+    yield "SECTIONS { .text.search : {"
+    for least, most in pairwise(TIERS):
+        for library, own in found.items():
+            if lines := [f"  .text.{pattern}" for pattern, spare in own if least < spare <= most]:
+                yield from [f"*{library}-*.rlib:*(", *lines, ")"]
+    yield "} } INSERT BEFORE .text;"
 
 
 def main() -> None:
@@ -79,11 +104,7 @@ def main() -> None:
         subprocess.run(build, cwd=ROOT, check=True)
         link_map = scratch.read_text()
         functions = libraries(link_map, traced(archive, scratch))
-    lines = ["/* The functions that a search runs. Written by benches/search_order.py. */", "SECTIONS { .text.search : {"]
-    for library in sorted(functions):
-        if own := [f"  .text.{pattern}" for pattern in patterns(functions[library])]:
-            lines += [f"*{library}-*.rlib:*(", *own, ")"]
-    (ROOT / "assets/search-order.ld").write_text("\n".join([*lines, "} } INSERT BEFORE .text;", ""]))
+    (ROOT / "assets/search-order.ld").write_text("\n".join(script(functions)) + "\n")
 
 
 if __name__ == "__main__":

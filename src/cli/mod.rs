@@ -91,6 +91,7 @@ enum Command {
     Server(server::ServerCommand),
     #[command(subcommand)]
     Gdpr(gdpr::GdprCommand),
+    #[command(after_help = records::search_help())]
     Search(records::Search),
     Show(records::Show),
     Thread(review::ThreadArgs),

@@ -17,7 +17,7 @@ use crate::store::index::{Order, SortKey};
 
 const RECORDS_AT_ONCE: usize = 100;
 
-fn search_help() -> String {
+pub fn search_help() -> String {
     let keywords: String =
         KEYWORDS.iter().map(|(word, help)| format!("  {:<12}{help}\n", format!("{word}:"))).collect();
     format!(
@@ -30,7 +30,6 @@ fn search_help() -> String {
 
 /// Search the archive; prints every match, newest first
 #[derive(Args)]
-#[command(after_help = search_help())]
 pub struct Search {
     #[command(flatten)]
     query: QueryArgs,

@@ -24,7 +24,7 @@ pub struct RunOptions {
     /// Passwords to try on encrypted files, one a line; they are never stored
     #[arg(long, value_name = "FILE")]
     password_file: Option<PathBuf>,
-    /// How many items to work on at once [default: `workers` in config.toml, else one for each core]
+    /// How many items to work on at once [default: `workers` in config.toml, else by the number of cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     workers: Option<u16>,
 }

@@ -5,6 +5,17 @@ use std::fs;
 use super::support::{Scratch, mbox, message, message_with};
 use super::{complete, counts, maildir, noise, pack_bytes, subjects, values, verdict};
 
+/// A run that is long for its archive stops asking the catalog about each blob.
+#[test]
+fn a_long_run_stores_nothing_that_an_earlier_one_has() {
+    let scratch = Scratch::new();
+    let messages: Vec<_> = (0..5000).map(|number| message(&format!("number {number}"), "A walrus.")).collect();
+    scratch.import("ana.mbox", mbox(&messages));
+    let stored = pack_bytes(&scratch);
+    scratch.import("ben.mbox", mbox(&messages));
+    assert_eq!((pack_bytes(&scratch), scratch.count("walrus")), (stored, 10_000));
+}
+
 #[test]
 fn one_message_in_two_mailboxes_is_stored_once_and_counted_in_each() {
     let scratch = Scratch::new();

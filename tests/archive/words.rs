@@ -4,7 +4,7 @@ use super::support::{Scratch, mbox};
 
 /// Words share their starts, and their lengths lie on both sides of what the index packs into a number.
 fn word(random: &mut fastrand::Rng) -> String {
-    let length = [1, 2, 3, 13, 14, 15, 16, 17, 30][random.usize(..9)];
+    let length = [1, 2, 3, 9, 10, 11, 12, 17, 30][random.usize(..9)];
     "k".repeat(length - 1) + ["a", "k", "z", "я"][random.usize(..4)]
 }
 

@@ -4,7 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Scratch, mbox, message, message_with};
+use crate::support::traces::Remains;
+use crate::support::{Scratch, mbox, message, message_with, noise};
 use crate::{MARK, assert_gone, assert_kept, erase, erased, three, three_messages};
 
 #[test]
@@ -142,4 +143,16 @@ fn what_a_killed_run_left_in_its_scratch_directory_goes() {
     scratch.write("archive/tmp/1/copy", MARK);
     erased(&scratch, MARK);
     assert_gone(&scratch, MARK);
+}
+
+#[test]
+fn an_attachment_that_does_not_compress_leaves_the_block_that_it_shares() {
+    let scratch = Scratch::new();
+    let (doomed, kept) = ([noise(1, 9000), MARK.into(), noise(2, 9000)].concat(), noise(3, 20_000));
+    let with = |subject, bytes| message_with(subject, &[("noise.bin", bytes)]);
+    scratch.import("ada.mbox", mbox(&[with("doomed", &doomed), with("kept", &kept)]));
+    assert!(Remains::of(&scratch.archive()).with(MARK).contains("packs/00000001.pack"));
+    assert_eq!(erased(&scratch, "subject:doomed"), 1);
+    assert_gone(&scratch, MARK);
+    assert!(scratch.show(&scratch.only("name:noise"), "--raw").stdout == kept);
 }

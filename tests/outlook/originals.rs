@@ -11,6 +11,7 @@ use mailkeep::model::{Field, Placement};
 
 use crate::fixture::{PLAIN, attaching, contents, every_format, inbox, mail, narrow, noise, read};
 use crate::support::Scratch;
+use crate::support::traces::Remains;
 
 fn random_properties(rng: &mut Rng, most: usize, text: Type) -> Properties<'static> {
     let mut properties = Properties::default();
@@ -176,4 +177,15 @@ fn an_ole_object_comes_out_as_a_compound_file() {
     let mut file = cfb::CompoundFile::open_strict(Cursor::new(&parts[0].bytes)).unwrap();
     file.open_stream("/Sub/CONTENTS").unwrap().read_to_string(&mut content).unwrap();
     assert_eq!(content, "the chart");
+}
+
+#[test]
+fn a_body_is_stored_only_inside_its_item_and_still_reads_as_text() {
+    let (scratch, body) = (Scratch::new(), "Renée’s walrus\r\n\r\n合同 😀\r\n");
+    scratch.import("ada.pst", inbox(PLAIN, &[mail("one", body), mail("two", "A heron,\nand a bare line feed.\r\n")]));
+    let remains = Remains::of(&scratch.archive());
+    assert!(remains.with("Renée’s walrus\n").is_empty() && !remains.with(body).is_empty());
+    std::fs::remove_dir_all(scratch.archive().join("index")).unwrap();
+    assert_eq!(scratch.show(&scratch.only("walrus"), "--text").text(), body.replace('\r', ""));
+    assert_eq!(scratch.show(&scratch.only("heron"), "--text").text(), "A heron,\nand a bare line feed.\n");
 }

@@ -23,9 +23,10 @@ impl Remains {
         Remains(all)
     }
 
-    /// The places where the word is.
+    /// The places where the word is, in UTF-8 or UTF-16.
     pub fn with(&self, word: &str) -> BTreeSet<&str> {
-        let holding = self.0.iter().filter(|(_, bytes)| memmem::find(bytes, word.as_bytes()).is_some());
+        let forms = [word.into(), word.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()];
+        let holding = self.0.iter().filter(|(_, bytes)| forms.iter().any(|form| memmem::find(bytes, form).is_some()));
         holding.map(|(name, _)| name.as_str()).collect()
     }
 

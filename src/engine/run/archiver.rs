@@ -11,7 +11,7 @@ use super::worker::{Crew, Extracted, Fetcher, STACK_BYTES};
 use super::writer::Writer;
 use super::{Engine, Session};
 use crate::extract::{Extractor, Settings};
-use crate::model::Failure;
+use crate::model::{Failure, take_long_turns};
 use crate::store::catalog::{Catalog, Mailbox, Write};
 
 const SPARES_LOOK: Duration = Duration::from_millis(100);
@@ -126,6 +126,7 @@ impl Engine<'_> {
                             return;
                         }
                     }
+                    take_long_turns();
                     crew.work(seat, &waiting, &finished);
                 };
                 let builder = thread::Builder::new().name("worker".into()).stack_size(STACK_BYTES);

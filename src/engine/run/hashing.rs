@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow};
 use sha2::{Digest as _, Sha256};
 
 use super::Run;
-use crate::model::Digest;
+use crate::model::{Digest, take_long_turns};
 use crate::store::catalog::{Location, SourceRow};
 
 /// Hashes while `work` goes on, and gives up if that ends without a result.
@@ -27,7 +27,10 @@ pub fn hashing_files<T>(
         _ => None,
     };
     thread::scope(|scope| {
-        let hashes = scope.spawn(|| sources.iter().map(hash).collect());
+        let hashes = scope.spawn(|| {
+            take_long_turns();
+            sources.iter().map(hash).collect()
+        });
         let outcome = work();
         is_abandoned.store(!matches!(outcome, Ok(Some(_))), Ordering::Relaxed);
         Ok((outcome?, hashes.join().map_err(|_| anyhow!("hashing the source failed"))?))

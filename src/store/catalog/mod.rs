@@ -160,6 +160,11 @@ impl Catalog {
     }
 
     fn format(&self) -> Result<usize> {
+        let usual = (self.value("PRAGMA application_id", [])?, self.value("PRAGMA user_version", [])?);
+        if usual == (APPLICATION_ID, MIGRATIONS.len()) {
+            return Ok(MIGRATIONS.len());
+        }
+        // In one statement, since another process may be creating it.
         let query = "SELECT * FROM pragma_user_version, pragma_application_id, (SELECT count(*) FROM sqlite_schema)";
         let (version, application, tables): (usize, i32, u32) = self.sql.query_row(query, [], |row| row.try_into())?;
         // The damage may be in the very numbers that are judged next.

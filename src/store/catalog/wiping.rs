@@ -32,6 +32,8 @@ pub fn name() -> &'static CStr {
     REGISTERED.call_once(|| unsafe {
         // Counting memory takes one lock for all threads at each allocation. Once SQLite has started, this is refused.
         ffi::sqlite3_config(ffi::SQLITE_CONFIG_MEMSTATUS, 0);
+        // Else each connection starts by touching twenty pages, most of which a search never needs.
+        ffi::sqlite3_config(ffi::SQLITE_CONFIG_PAGECACHE, ptr::null_mut::<c_void>(), 0, 0);
         let system = *ffi::sqlite3_vfs_find(ptr::null());
         let size = system.szOsFile + size_of::<Methods>() as c_int;
         let layer = sqlite3_vfs { zName: NAME.as_ptr(), szOsFile: size, xOpen: Some(open), ..system };

@@ -17,6 +17,7 @@ use tantivy::{Index, SegmentMeta};
 
 use self::segment::SegmentBuilder;
 use super::Document;
+use crate::model::take_long_turns;
 
 /// Enough for the workers to go on while a segment is written.
 const WAITING_BYTES: usize = 20 << 20;
@@ -82,6 +83,7 @@ impl Inverter {
         let (index, waiting, written) = (self.index.clone(), self.waiting.clone(), self.written.0.clone());
         let (is_abandoned, taken) = (self.is_abandoned.clone(), self.taken.0.clone());
         let invert = move || {
+            take_long_turns();
             let mut documents = waiting.iter().flat_map(|batch| {
                 let _ = taken.send(bytes_of(&batch));
                 batch

@@ -44,7 +44,7 @@ impl Default for Vocabulary {
 impl Vocabulary {
     #[inline(always)]
     pub fn token(&mut self, word: Word, slot: Slot) -> Token {
-        let Some(packed) = word.packed::<SHORT>() else { return self.long_token(slot.key(word.as_str())) };
+        let Some(packed) = word.packed::<SHORT>() else { return self.long_token(word, slot) };
         let entry = packed | u128::from(slot.0) << (8 * SHORT);
         let hash = self.hasher.hash_one(entry);
         prefetch(&self.short[hash as usize & (self.short.len() - 1)]);
@@ -70,7 +70,8 @@ impl Vocabulary {
     #[cold]
     fn add(&mut self, token: Token) -> u32 {
         if 2 * (self.len() - self.long.len()) >= self.short.len() {
-            let larger = vec![0; 2 * self.short.len()];
+            // Written, since reading fresh pages first would cost each a second fault.
+            let larger = std::iter::repeat_n(0, 2 * self.short.len()).collect();
             for entry in std::mem::replace(&mut self.short, larger).into_iter().filter(|entry| *entry != 0) {
                 let at = self.place_of(Token { entry: entry & KEY, hash: self.hasher.hash_one(entry & KEY) });
                 self.short[at] = entry;
@@ -83,8 +84,8 @@ impl Vocabulary {
     }
 
     #[cold]
-    fn long_token(&mut self, key: Vec<u8>) -> Token {
-        let number = self.long.entry(key).or_insert_with_key(|key| {
+    fn long_token(&mut self, word: Word, slot: Slot) -> Token {
+        let number = self.long.entry(slot.key(word.as_str())).or_insert_with_key(|key| {
             self.long_bytes += key.len() + 32;
             self.count += 1;
             self.count
