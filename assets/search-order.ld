@@ -89,9 +89,6 @@ SECTIONS { .text.search : {
 *libclap_mangen-*.rlib:*(
   .text._R*
 )
-*libcompiler_builtins-*.rlib:*(
-  .text.__*
-)
 *libcore-*.rlib:*(
   .text._RNvMNtCs*
   .text._RNvMs0*
@@ -129,7 +126,7 @@ SECTIONS { .text.search : {
   .text._R*
 )
 *libfixedbitset-*.rlib:*(
-  .text._*
+  .text.*
 )
 *libfoldhash-*.rlib:*(
   .text.*
@@ -159,15 +156,12 @@ SECTIONS { .text.search : {
   .text._ZN4jiff3fmt8temporal7printer15DateTimePrinter14print_time_buf*
   .text._ZN4jiff3fmt8temporal7printer15DateTimePrinter15print_timestamp*
   .text._ZN4jiff5civil4date21month_add_overflowing*
+  .text._ZN4jiff5zoned13ZonedDateTime3new*
   .text._ZN4jiff9timestamp9Timestamp*
   .text._ZN5alloc*
   .text._ZN66*
   .text._ZN68_$LT$jiff..fmt*
-  .text._ZN9jiff_core2tz*
   .text.unlikely._ZN4jiff5error3fmt8temporal*
-)
-*libjiff_core-*.rlib:*(
-  .text._ZN9jiff_core2tz6offset*
 )
 *libkasuari-*.rlib:*(
   .text._ZN9hashbrown3raw13RawTableInner17find_insert_index*
@@ -176,51 +170,26 @@ SECTIONS { .text.search : {
   .text._R*
 )
 *liblibmimalloc_sys-*.rlib:*(
-  .text._mi_abandoned_page_unown
-  .text._mi_arena_reserve
-  .text._mi_arena_shrink
   .text._mi_arenas_collect
-  .text._mi_arenas_free
-  .text._mi_arenas_page_abandon
-  .text._mi_arenas_page_free_prim
-  .text._mi_arenas_page_try_find_abandoned
-  .text._mi_arenas_page_unabandon
-  .text._mi_arenas_try_alloc
   .text._mi_atomic_once_enter
   .text._mi_atomic_once_release
   .text._mi_auto_process_done
   .text._mi_auto_process_init
-  .text._mi_bitmap_forall_setc_ranges
   .text._mi_deferred_free
   .text._mi_fork_child_try_collect
-  .text._mi_heap_ensure_arena_pages
   .text._mi_heap_init
-  .text._mi_malloc_generic
   .text._mi_memid_create_static
-  .text._mi_meta_free
   .text._mi_options_post_init
   .text._mi_os_alloc_aligned
   .text._mi_os_alloc_with_guards
   .text._mi_os_get_aligned_hint
   .text._mi_os_good_alloc_size
   .text._mi_os_init
-  .text._mi_os_minimal_purge_size
   .text._mi_os_numa_node_count
-  .text._mi_page_abandon*
-  .text._mi_page_extend_free
-  .text._mi_page_free_collect*
-  .text._mi_page_fresh_alloc
   .text._mi_page_map_init
-  .text._mi_page_map_register
-  .text._mi_page_map_unregister
-  .text._mi_page_retire*
-  .text._mi_page_to_full
-  .text._mi_page_update_sample_countdown
-  .text._mi_page_usable_size
   .text._mi_pprof_profiler_done
   .text._mi_pprof_profiler_init
   .text._mi_preloading
-  .text._mi_prim_clock_now
   .text._mi_prim_getenv_by_visit
   .text._mi_prim_mem_init
   .text._mi_prim_random_buf
@@ -230,103 +199,36 @@ SECTIONS { .text.search : {
   .text._mi_profiler_auto_done
   .text._mi_random_init
   .text._mi_random_next
-  .text._mi_realloc_copy
-  .text._mi_realloc_copy_align
   .text._mi_snprintf*
   .text._mi_stats_init
   .text._mi_subproc
   .text._mi_subproc_heap_main
   .text._mi_subproc_main_init
-  .text._mi_theap_alloc
   .text._mi_theap_collect_retired
-  .text._mi_theap_decref*
   .text._mi_theap_default_set
   .text._mi_theap_init
-  .text._mi_theap_main
-  .text._mi_theap_page_reclaim
-  .text._mi_theap_realloc_zero
-  .text._mi_thread_done
   .text._mi_thread_init_with_heap
   .text._mi_thread_locals_done
-  .text._mi_thread_locals_thread_done
-  .text._mi_tld_detach_theaps
   .text._mi_tld_free_batch_collect*
   .text._mi_verbose_message
   .text._mi_vsnprintf*
   .text.chacha_block
-  .text.mi_abandoned_page_try_reclaim
-  .text.mi_abandoned_page_unown_from_free
-  .text.mi_arena_alloc_claimed
-  .text.mi_arena_purge*
-  .text.mi_arena_try_alloc_at
-  .text.mi_arena_try_alloc_visit
-  .text.mi_arena_try_claim_abandoned
-  .text.mi_arena_try_find_abandoned_visit
-  .text.mi_arena_try_purge_visitor
-  .text.mi_arenas_page_alloc_fresh
-  .text.mi_arenas_page_alloc_fresh_ex
-  .text.mi_arenas_page_alloc_from_slices
-  .text.mi_arenas_page_free_direct_ex
-  .text.mi_arenas_page_regular_alloc
-  .text.mi_arenas_page_singleton_alloc
-  .text.mi_arenas_try_find_free
   .text.mi_arenas_try_purge*
-  .text.mi_bbitmap_set*
-  .text.mi_bbitmap_try_clearNC
-  .text.mi_bbitmap_try_find_and_clear_generic
-  .text.mi_bchunk_set*
-  .text.mi_bchunk_try_find_and_clear*
-  .text.mi_bchunk_try_find_and_clear_*
-  .text.mi_bchunk_xset*
-  .text.mi_bchunkmap_try_clear
-  .text.mi_bchunks_unsafe_set*
-  .text.mi_bin
-  .text.mi_bitmap_clear*
-  .text.mi_bitmap_is_xset*
-  .text.mi_bitmap_popcount*
-  .text.mi_bitmap_set*
-  .text.mi_bitmap_try_find_and_claim_visit
   .text.mi_free
-  .text.mi_free_batch_miss
-  .text.mi_free_block_mt_batch
-  .text.mi_free_block_mt_batch_init
-  .text.mi_free_block_mt_publish_n*
-  .text.mi_free_small_nonnull
-  .text.mi_free_try_collect_mt
   .text.mi_heap_main_init_once
+  .text.mi_is_in_heap_region
   .text.mi_lock_acquire
   .text.mi_lock_release
-  .text.mi_malloc
-  .text.mi_malloc_generic_admin
-  .text.mi_malloc_generic_fallback
-  .text.mi_malloc_generic_from_page
-  .text.mi_manage_os_memory_ex*
-  .text.mi_meta_alloc_ex
   .text.mi_option_env_warn
   .text.mi_option_get*
   .text.mi_option_getenv*
   .text.mi_option_set_default
   .text.mi_option_state
   .text.mi_options_init_from_environ
-  .text.mi_os_decommit_ex
-  .text.mi_os_page_align_areax
   .text.mi_os_prim_alloc_at*
   .text.mi_out_num
-  .text.mi_page_free_direct
-  .text.mi_page_free_list_extend*
-  .text.mi_page_map_alloc_submap_at
-  .text.mi_page_map_set_range_prim
-  .text.mi_page_queue_find_free_ex
-  .text.mi_page_queue_push
-  .text.mi_page_queue_push_at_end
-  .text.mi_page_queue_remove
-  .text.mi_page_thread_collect_to_local*
   .text.mi_process_done_once
   .text.mi_process_init
-  .text.mi_pthread_done
-  .text.mi_realloc
-  .text.mi_reserve_os_memory_ex*
-  .text.mi_stat_adjust_mt*
   .text.mi_stat_count_add_mt*
   .text.mi_stat_counter_add_mt*
   .text.mi_stat_update_mt*
@@ -334,29 +236,14 @@ SECTIONS { .text.search : {
   .text.mi_strn_parse
   .text.mi_subproc_init*
   .text.mi_theap_collect_ex
-  .text.mi_theap_collect_singleton_or_full_pages
-  .text.mi_theap_malloc
-  .text.mi_theap_of_page
-  .text.mi_theap_page_update_stats
-  .text.mi_theap_queue_first_update
   .text.mi_thread_init
-  .text.mi_tld_free
   .text.mi_tld_theap_ref_set
-  .text.mi_wmalloc_small
-  .text.mi_wzalloc_small
-  .text.mi_zalloc
   .text.startup*
   .text.unix_mmap
-  .text.unix_mmap_prim*
   .text.unix_mmap_prim_aligned*
   .text.unlikely._*
-  .text.unlikely.mi_arena_try_claim_abandoned
   .text.unlikely.mi_lock_acquire
   .text.unlikely.mi_lock_release
-  .text.unlikely.mi_malloc_generic_admin
-  .text.unlikely.mi_meta_alloc_ex
-  .text.unlikely.mi_page_map_alloc_submap_at
-  .text.unlikely.mi_page_map_set_range_prim
   .text.unlikely.mi_process_done_once
   .text.unlikely.mi_process_init
   .text.unlikely.mi_subproc_init*
@@ -727,7 +614,7 @@ SECTIONS { .text.search : {
   .text._RNvXs_*
   .text._RNvXsq_*
   .text._RNvXsu_*
-  .text._ZN100_$LT$$RF$mut*
+  .text._ZN100_$LT$$*
   .text._ZN100_$LT$mailkeep..store*
   .text._ZN102_$LT$mailkeep*
   .text._ZN118*
@@ -738,30 +625,27 @@ SECTIONS { .text.search : {
   .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq*
   .text._ZN10serde_json3ser*
   .text._ZN10serde_json5value3ser*
+  .text._ZN12clap_builder4util8flat_map*
   .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches16try_remove_arg_t*
   .text._ZN12clap_builder6parser7matches11arg_matches50unwrap_downcast_into*
   .text._ZN12clap_builder7builder3arg3Arg11value_names*
   .text._ZN12clap_builder7builder7command7Command24try_get_matches_from_mut*
   .text._ZN15tantivy_sstable10dictionary*
   .text._ZN15tantivy_sstable5delta31Delta*
-  .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$2ge*
-  .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$2le*
+  .text._ZN15tantivy_sstable8streamer*
   .text._ZN3*
-  .text._ZN3std2os*
   .text._ZN3std4sync4once4Once9call_once*
+  .text._ZN49*
   .text._ZN4core3ptr106drop_in_place$LT$alloc*
   .text._ZN4core3ptr111drop_in_place$LT$core*
   .text._ZN4core3ptr112drop_in_place$LT$tantivy_sstable*
   .text._ZN4core3ptr117drop_in_place$LT$alloc..collections*
-  .text._ZN4core3ptr141drop_in_place$LT$std*
   .text._ZN4core3ptr149drop_in_place$LT$clap_builder*
-  .text._ZN4core3ptr166drop_in_place*
   .text._ZN4core3ptr168drop_in_place*
-  .text._ZN4core3ptr220drop_in_place$LT$core*
   .text._ZN4core3ptr224drop_in_place*
-  .text._ZN4core3ptr232drop_in_place*
   .text._ZN4core3ptr242drop_in_place*
   .text._ZN4core3ptr257drop_in_place*
+  .text._ZN4core3ptr287drop_in_place*
   .text._ZN4core3ptr40drop_in_place$LT$rusqlite*
   .text._ZN4core3ptr42drop_in_place$LT$alloc*
   .text._ZN4core3ptr42drop_in_place$LT$std..io*
@@ -777,41 +661,42 @@ SECTIONS { .text.search : {
   .text._ZN4core3ptr52drop_in_place$LT$mailkeep..model..record*
   .text._ZN4core3ptr52drop_in_place$LT$rusqlite*
   .text._ZN4core3ptr53drop_in_place$LT$rusqlite*
-  .text._ZN4core3ptr54drop_in_place$LT$mailkeep..config..stubs*
+  .text._ZN4core3ptr54drop_in_place$LT$mailkeep..config*
   .text._ZN4core3ptr55drop_in_place$LT$jiff*
   .text._ZN4core3ptr55drop_in_place$LT$mailkeep..store*
   .text._ZN4core3ptr57drop_in_place$LT$mailkeep..config..gdpr*
   .text._ZN4core3ptr57drop_in_place$LT$mailkeep..config..schedule*
   .text._ZN4core3ptr57drop_in_place$LT$mailkeep..store*
+  .text._ZN4core3ptr57drop_in_place$LT$std*
   .text._ZN4core3ptr58drop_in_place$LT$rusqlite*
   .text._ZN4core3ptr58drop_in_place$LT$tantivy*
   .text._ZN4core3ptr59drop_in_place$LT$clap_builder*
   .text._ZN4core3ptr60drop_in_place$LT$clap_builder*
-  .text._ZN4core3ptr62drop_in_place$LT$mailkeep..store*
+  .text._ZN4core3ptr62drop_in_place$LT$mailkeep..store..index*
   .text._ZN4core3ptr64drop_in_place$LT$mailkeep..store..catalog..audit*
   .text._ZN4core3ptr64drop_in_place$LT$tantivy_columnar*
   .text._ZN4core3ptr66drop_in_place$LT$tantivy*
   .text._ZN4core3ptr75drop_in_place$LT$clap_builder*
   .text._ZN4core3ptr76drop_in_place$LT$tantivy*
   .text._ZN4core3ptr77drop_in_place$LT$core..option..Option$LT$mailkeep*
-  .text._ZN4core3ptr780drop_in_place*
+  .text._ZN4core3ptr808drop_in_place*
   .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder*
   .text._ZN4core3ptr83drop_in_place$LT$core*
   .text._ZN4core3ptr87drop_in_place$LT$$*
   .text._ZN4core3ptr88drop_in_place$LT$core*
+  .text._ZN4core3ptr91drop_in_place$LT$alloc..vec..Vec$LT$mailkeep*
   .text._ZN4core3ptr91drop_in_place$LT$core..option..Option$LT$tantivy*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches*
   .text._ZN4core4iter6traits8iterator8Iterator8try_fold*
-  .text._ZN4core5error5Error5cause*
   .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$11copy_within*
   .text._ZN4core5slice4sort6select18partition_at_index*
   .text._ZN4core5slice4sort8unstable9quicksort9partition*
   .text._ZN4jiff2tz*
   .text._ZN4jiff3fmt5Write*
   .text._ZN4jiff3fmt8temporal14DateTimeParser15parse_timestamp*
+  .text._ZN4jiff5zoned*
   .text._ZN5alloc3str17join_generic_copy*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice*
   .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$6repeat*
   .text._ZN5alloc7raw_vec*
   .text._ZN61_$LT$mailkeep*
@@ -836,8 +721,8 @@ SECTIONS { .text.search : {
   .text._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed16has_next_element*
   .text._ZN82_$LT$mailkeep..cli..Global*
   .text._ZN82_$LT$mailkeep..model*
-  .text._ZN84_$LT$mailkeep..store*
-  .text._ZN87_$LT$mailkeep..cli*
+  .text._ZN84_$LT$mailkeep*
+  .text._ZN87_$LT$mailkeep*
   .text._ZN89_$LT$mailkeep..cli..review..Query*
   .text._ZN8hashlink*
   .text._ZN8mailkeep3cli3Cli*
@@ -849,12 +734,9 @@ SECTIONS { .text.search : {
   .text._ZN8mailkeep3cli7records6Search*
   .text._ZN8mailkeep3cli7records6fitted*
   .text._ZN8mailkeep3cli7records7summary*
-  .text._ZN8mailkeep5model12side_by_side16map_side_by_side*
-  .text._ZN8mailkeep5model12side_by_side6beside*
+  .text._ZN8mailkeep5model12side_by_side*
   .text._ZN8mailkeep5model4date4Time6format*
   .text._ZN8mailkeep5model5field*
-  .text._ZN8mailkeep5model5party*
-  .text._ZN8mailkeep5model6fields1_88_$LT$impl$u20$serde_core..de*
   .text._ZN8mailkeep5model6fields1_89*
   .text._ZN8mailkeep5model6record6Record5title*
   .text._ZN8mailkeep5model6record6Record6folder*
@@ -871,7 +753,6 @@ SECTIONS { .text.search : {
   .text._ZN8mailkeep5query5words5words*
   .text._ZN8mailkeep5store5index11Index*
   .text._ZN8mailkeep5store5index13latest_commit*
-  .text._ZN8mailkeep5store5index14Unchecked*
   .text._ZN8mailkeep5store5index4hits4Hits5total*
   .text._ZN8mailkeep5store5index4hits4Hits7numbers*
   .text._ZN8mailkeep5store5index5files*
@@ -879,8 +760,7 @@ SECTIONS { .text.search : {
   .text._ZN8mailkeep5store5index6schema*
   .text._ZN8mailkeep5store5index6usable*
   .text._ZN8mailkeep5store5index8matching6filled*
-  .text._ZN8mailkeep5store5index8matching7Matcher7combine*
-  .text._ZN8mailkeep5store5index8matching7Matcher8evaluate*
+  .text._ZN8mailkeep5store5index8matching7Matcher*
   .text._ZN8mailkeep5store5index8matching7matches*
   .text._ZN8mailkeep5store5index8postings10add_phrase*
   .text._ZN8mailkeep5store5index8postings12add_postings*
@@ -915,6 +795,7 @@ SECTIONS { .text.search : {
   .text._ZN8mailkeep6engine7Archive13need_existing*
   .text._ZN8mailkeep6engine7Archive13whole_catalog*
   .text._ZN8mailkeep6engine7Archive4open*
+  .text._ZN8mailkeep6engine7reading43_$LT$impl$u20$mailkeep..engine..Archive$GT$18expect_few_records*
   .text._ZN8mailkeep6engine7reading43_$LT$impl$u20$mailkeep..engine..Archive$GT$7records*
   .text._ZN8mailkeep6render6styled4line4Line3and*
   .text._ZN8mailkeep6render6styled4line4Line3cut*
@@ -922,7 +803,7 @@ SECTIONS { .text.search : {
   .text._ZN8mailkeep6render6styled4line4Line7fitting*
   .text._ZN8mailkeep6render6styled4line4Line8push_run*
   .text._ZN8mailkeep7extract9isolation14serve_if_child*
-  .text._ZN8postcard*
+  .text._ZN8postcard2de*
   .text._ZN8rusqlite10Connection*
   .text._ZN8rusqlite6pragma*
   .text._ZN92_$LT$mailkeep..cli..review..reviewer*
@@ -931,8 +812,8 @@ SECTIONS { .text.search : {
   .text._ZN97_$LT$mailkeep..store*
   .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_i*
   .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string*
+  .text._ZN99_$LT$fixedbitset*
   .text._ZN9hashbrown3raw13RawTableInner17find_insert_index*
-  .text._ZN9jiff_core*
   .text.unlikely._ZN3std4sync9once_lock*
   .text.unlikely._ZN4core4cell4once*
   .text.unlikely._ZN5alloc7raw_vec20Raw*
@@ -1203,12 +1084,14 @@ SECTIONS { .text.search : {
   .text.unlikely._ZN9once_cell*
 )
 *libtantivy_bitpacker-*.rlib:*(
-  .text._ZN17tantivy_bitpacker9bitpacker11BitUnpacker13get_slow_path*
+  .text.*
 )
 *libtantivy_columnar-*.rlib:*(
   .text._ZN106_$LT$core..iter..adapters..Generic*
   .text._ZN117*
   .text._ZN133*
+  .text._ZN145_$LT$tantivy_columnar..column_values..u64_based..bitpacked..BitpackedCodec*
+  .text._ZN149_$LT$tantivy_columnar..column_index*
   .text._ZN149_$LT$tantivy_columnar..column_values..u6*
   .text._ZN158*
   .text._ZN174_$LT$tantivy_columnar..column_values..monotonic_column..MonotonicMappingColumn$LT$C$C$T$C$Input$GT$$u20$as$u20$tantivy_columnar..column_values..ColumnValues$LT$Output$GT$$GT$9max_value*
@@ -1217,12 +1100,15 @@ SECTIONS { .text.search : {
   .text._ZN15tantivy_sstable5delta31Delta*
   .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$2ge*
   .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$2lt*
+  .text._ZN16tantivy_columnar12column_index11Column*
+  .text._ZN16tantivy_columnar12column_index14optional_index19open_optional_index*
   .text._ZN16tantivy_columnar12column_index9serialize17open_column_index*
   .text._ZN16tantivy_columnar14dynamic_column1*
   .text._ZN16tantivy_columnar14dynamic_column19Dynamic*
   .text._ZN16tantivy_columnar8columnar6reader*
   .text._ZN44*
   .text._ZN4core3ptr104drop_in_place*
+  .text._ZN4core3ptr382drop_in_place*
   .text._ZN4core3ptr383drop_in_place*
   .text._ZN4core3ptr93drop_in_place*
   .text._ZN5alloc4sync*
@@ -1295,8 +1181,8 @@ SECTIONS { .text.search : {
   .text._ZN12clap_builder7builder7command7Command19unroll_arg_requires*
 )
 *libmailkeep-*.rlib:*(
-  .text._ZN103_$LT$mailkeep..store..catalog..columns..Json$LT$T$GT$$u20$as$u20$rusqlite..types..from_sql..FromSql$GT$13column_result*
   .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
   .text._ZN113_$LT$core..ops..try_trait..Wrapped$LT$T$C$A$C$F$GT$$u20$as$u20$core..ops..function..FnMut$LT$$LP$A$C$$RP$$GT$$GT$8call_mut*
   .text._ZN136_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter*
   .text._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$..deserialize..VecVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq*
@@ -1304,8 +1190,6 @@ SECTIONS { .text.search : {
   .text._ZN12clap_builder4util9any_value8AnyValue13downcast_into*
   .text._ZN12clap_builder7builder3arg3Arg12value_parser*
   .text._ZN12clap_builder7builder9arg_group8ArgGroup4args*
-  .text._ZN15tantivy_sstable8streamer32Streamer$LT$TSSTable$C$A$C$K$GT$7advance*
-  .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$11into_stream*
   .text._ZN3std2io5Write9write_all*
   .text._ZN3std2io8buffered9bufwriter18BufWriter$LT$W$GT$9flush_buf*
   .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$*
@@ -1321,12 +1205,12 @@ SECTIONS { .text.search : {
   .text._ZN75_$LT$F$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref*
   .text._ZN76_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
   .text._ZN81_$LT$std..io..default_write_fmt..Adapter$LT$T$GT$$u20$as$u20$core..fmt..Write$GT$9write_str*
+  .text._ZN81_$LT$std..thread..lifecycle..Packet$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN8mailkeep3cli6one_of*
   .text._ZN8mailkeep5model11screen_text10ScreenText4line*
   .text._ZN8mailkeep5model6fields6Fields3set*
   .text._ZN8mailkeep5store7catalog7Catalog5value*
   .text._ZN95_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..FromIterator$LT$char$GT$$GT$9from_iter*
-  .text._ZN97_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$T$C$I$GT$$GT$11spec_extend*
   .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq*
   .text._ZN99_$LT$alloc..collections..btree..map..IntoIter$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one*
@@ -1351,10 +1235,12 @@ SECTIONS { .text.search : {
   .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one*
 )
 *libtantivy_columnar-*.rlib:*(
+  .text._ZN174_$LT$tantivy_columnar..column_values..monotonic_column..MonotonicMappingColumn$LT$C$C$T$C$Input$GT$$u20$as$u20$tantivy_columnar..column_values..ColumnValues$LT$Output$GT$$GT$27get_row_ids_for_value_range*
   .text._ZN174_$LT$tantivy_columnar..column_values..monotonic_column..MonotonicMappingColumn$LT$C$C$T$C$Input$GT$$u20$as$u20$tantivy_columnar..column_values..ColumnValues$LT$Output$GT$$GT$7get_val*
   .text._ZN15tantivy_sstable10dictionary26Dictionary$LT$TSSTable$GT$4open*
   .text._ZN15tantivy_sstable8streamer32Streamer$LT$TSSTable$C$A$C$K$GT$7advance*
   .text._ZN15tantivy_sstable8streamer39StreamerBuilder$LT$TSSTable$C$A$C$K$GT$11into_stream*
+  .text._ZN16tantivy_columnar13column_values12ColumnValues27get_row_ids_for_value_range*
   .text._ZN16tantivy_columnar13column_values16monotonic_column20monotonic_map_column*
   .text._ZN16tantivy_columnar13column_values9u64_based28load_u64_based_column_values*
   .text._ZN16tantivy_columnar6column9serialize15open_column_u64*
@@ -1372,8 +1258,7 @@ SECTIONS { .text.search : {
   .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
   .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
   .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
-  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
-  .text._ZN112_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..FromIterator$LT$alloc..string..String$GT$$GT$9from_iter*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
   .text._ZN141_$LT$clap_builder..builder..value_parser..TryMapValueParser$LT$P$C$F$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref*
   .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches14try_remove_one*
   .text._ZN3std3sys9backtrace28__rust_begin_short_backtrace*
@@ -1390,7 +1275,6 @@ SECTIONS { .text.search : {
   .text._ZN5alloc3vec16in_place_collect108_$LT$impl$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$9from_iter*
   .text._ZN5alloc3vec16in_place_collect18from_iter_in_place*
   .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone*
-  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN8mailkeep5store7catalog7Catalog8snapshot*
@@ -1404,5 +1288,8 @@ SECTIONS { .text.search : {
   .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct*
   .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct*
   .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash*
+)
+*libtantivy_columnar-*.rlib:*(
+  .text._ZN16tantivy_columnar13column_values9u64_based9bitpacked4load*
 )
 } } INSERT BEFORE .text;

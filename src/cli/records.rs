@@ -60,6 +60,9 @@ impl Search {
         } else {
             let order = Order { key: self.sort, ascending: self.reverse != (self.sort == SortKey::Sender) };
             let (wanted, width) = (hits.total().min(self.limit.unwrap_or(usize::MAX)), out.width());
+            if wanted <= RECORDS_AT_ONCE {
+                archive.expect_few_records()?;
+            }
             for start in (0..wanted).step_by(RECORDS_AT_ONCE) {
                 let records = archive.records(&hits.numbers(order, start..wanted.min(start + RECORDS_AT_ONCE))?)?;
                 if out.is_json {

@@ -25,7 +25,6 @@ pub(super) struct ScheduleSection {
 pub struct Schedule {
     /// As they were written.
     pub times: Vec<String>,
-
     zone: TimeZone,
 }
 

@@ -24,6 +24,11 @@ impl Archive {
         self.in_scope(catalog.snapshot(|| found.collect())?)
     }
 
+    /// For a handle that will read no more than a screenful of records.
+    pub fn expect_few_records(&self) -> Result<()> {
+        self.whole_catalog()?.use_tiny_cache()
+    }
+
     /// An item of a selection, alone or with everything in it; nothing if it was removed since.
     pub fn listed_records(&self, item: &ListedItem, with_children: bool) -> Result<Vec<StoredRecord>> {
         if !with_children || item.records == 1 {

@@ -29,6 +29,8 @@ pub fn map_side_by_side<In: Sync, Out: Send>(
     };
     let mut outputs = thread::scope(|scope| {
         let others: Vec<_> = (1..CORES.min(inputs.len().div_ceil(fewest))).map(|_| scope.spawn(help)).collect();
+        // A thread that is queued behind this one can then move.
+        thread::yield_now();
         let joined = others.into_iter().flat_map(|other| other.join().unwrap_or_else(|why| panic::resume_unwind(why)));
         work().into_iter().chain(joined).collect::<Vec<_>>()
     });

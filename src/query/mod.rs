@@ -118,7 +118,7 @@ impl Query {
         let any_date = self.without(&is_dated, false);
         let not = |query| Query::Not(Box::new(query));
         (any_date != self.without(&|_| false, false))
-            .then(|| Query::And(vec![any_date, not(Query::Has(Field::DocDate)), not(self.clone())]))
+            .then(|| Query::And(vec![not(Query::Has(Field::DocDate)), any_date, not(self.clone())]))
     }
 
     /// The dates that have these ages now.

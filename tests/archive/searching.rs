@@ -159,3 +159,27 @@ fn a_search_that_runs_out_of_open_files_fails_rather_than_finds_nothing() {
     }
     assert!(refusals > 0);
 }
+
+#[test]
+fn the_first_hits_of_several_imports_are_the_start_of_the_whole_list() {
+    let (scratch, mut random) = (Scratch::new(), fastrand::Rng::with_seed(9));
+    let mut undated = 0;
+    for name in ["ana.mbox", "ben.mbox", "cai.mbox"] {
+        let mut mail = |number| {
+            let is_dated = random.u8(..20) > 0 || name == "ben.mbox";
+            undated += usize::from(!is_dated);
+            let date = format!("Date: {} Jan {} 10:00 +0000\n", random.u8(1..9), random.u16(1990..2020));
+            let body = if random.u8(..4) > 0 { "walrus" } else { "heron" };
+            format!("Subject: {name} {number}\n{}\n{body}\n", if is_dated { &date } else { "" })
+        };
+        scratch.import(name, mbox(&(0..900).map(&mut mail).collect::<Vec<_>>()));
+    }
+    assert_eq!(scratch.count("-has:DocDate"), undated);
+    for direction in [&[][..], &["--reverse"]] {
+        let list = |limit| scratch.ok(&[&["search", "walrus", "--json", "--limit", limit], direction].concat());
+        let (first, all) = (list("50").json_lines(), list("9999").json_lines());
+        let dates: Vec<_> = all.iter().map_while(|record| record["fields"]["DocDate"].as_str()).collect();
+        assert!(dates.is_sorted_by(|one, next| if direction.is_empty() { one >= next } else { one <= next }));
+        assert_eq!((dates.len(), &first[..]), (scratch.count("walrus has:DocDate"), &all[..50]));
+    }
+}

@@ -20,7 +20,7 @@ use crate::store::index::IndexWriter;
 /// A chunk ends its block, and large blocks compress better. But nothing of a chunk is kept before all of it is done.
 const CHUNK_TIME: Duration = Duration::from_millis(100);
 const CHUNK_BYTES: (i64, i64) = (256 << 10, 3 << 20);
-/// What a worker has in flight. It gets twice that before a commit, which it must not have to wait for.
+/// What a worker has in flight. It gets half as much again before a commit, which it must not have to wait for.
 const RATION_CHUNKS: u64 = 12;
 const RATION_BYTES: u64 = 12 << 20;
 /// What a task costs in memory, however few bytes it has.
@@ -109,7 +109,7 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
         let (mut is_yielding, mut looked) = (false, Instant::now());
         let end = loop {
             if !is_yielding {
-                self.give_out(&chunks, 1)?;
+                self.give_out(&chunks, self.workers)?;
             }
             if self.applied == self.given_out {
                 if is_yielding {
@@ -143,9 +143,9 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
         Ok(end)
     }
 
-    /// Until each worker has this many rations in flight.
+    /// Until this many rations are in flight.
     fn give_out(&mut self, chunks: &Sender<Chunk<Q::Task>>, rations: u64) -> Result<()> {
-        while self.has_room(rations * self.workers) && self.feed.peek(self.catalog)? {
+        while self.has_room(rations) && self.feed.peek(self.catalog)? {
             chunks.send(self.next_chunk()?).map_err(|_| anyhow!("the workers have gone"))?;
         }
         Ok(())
@@ -228,7 +228,7 @@ impl<'a, 'f, Q: Queue> Writer<'a, 'f, Q> {
     fn commit_if_due(&mut self, chunks: Option<&Sender<Chunk<Q::Task>>>) -> Result<()> {
         let between_commits = (WORK_PER_COMMIT * self.commit_took).clamp(CATALOG_COMMITS.0, CATALOG_COMMITS.1);
         if self.write.as_ref().is_some_and(|(write, since)| since.elapsed() >= between_commits || write.is_wanted()) {
-            chunks.map_or(Ok(()), |chunks| self.give_out(chunks, 2))?;
+            chunks.map_or(Ok(()), |chunks| self.give_out(chunks, (3 * self.workers).div_ceil(2)))?;
             self.commit()?;
             self.catalog.fit_log_to_size()?;
         }

@@ -185,6 +185,11 @@ impl Catalog {
         Ok(self.sql.pragma_update(None, "cache_size", -2000)?)
     }
 
+    /// For a command that reads a few records once. Reusing a page of memory is quicker than getting a new one.
+    pub fn use_tiny_cache(&self) -> Result<()> {
+        Ok(self.sql.pragma_update(None, "cache_size", 24)?)
+    }
+
     /// For the archiver, each of whose items goes to a random page of the index of ids.
     pub fn use_large_cache(&self) -> Result<()> {
         Ok(self.sql.pragma_update(None, "cache_size", -20_000)?)

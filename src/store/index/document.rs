@@ -31,7 +31,9 @@ impl Document {
         marks.extend([Mark::Mailbox(mailbox), Mark::Kind(draft.kind.into()), Mark::Type(&draft.file_type)]);
         marks.extend(draft.path.is_empty().then_some(Mark::IsItem));
         marks.extend(draft.problems.iter().map(|problem| Mark::Problem(problem.code.into())));
-        marks.extend(draft.problems.iter().any(|problem| problem.code.hides_text()).then_some(Mark::Unreadable));
+        let is_unreadable = draft.problems.iter().any(|problem| problem.code.hides_text());
+        columns.extend(is_unreadable.then(|| (schema.unreadable, 1_i64.into())));
+        columns.extend(draft.fields.time(Field::DocDate).is_none().then(|| (schema.undated, 1_i64.into())));
 
         let subject = draft.fields.text(Field::MailSubject).unwrap_or_default();
         for (field, value) in draft.fields.stored() {

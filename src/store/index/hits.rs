@@ -127,7 +127,8 @@ impl Hits {
         for (at, (segment, docs)) in self.segments.iter().enumerate().filter(|(_, (_, docs))| !docs.is_clear()) {
             let columns = segment.fast_fields();
             let numbers = columns.u64("number")?.values;
-            let mut add = |key: &dyn Fn(u32) -> Option<i64>| {
+            let limit = bound;
+            let mut add = |docs: &FixedBitSet, key: &dyn Fn(u32) -> Option<i64>| {
                 let directed = |doc| key(doc).map_or(i64::MAX, |key| if order.ascending { key } else { -key });
                 let mut docs = docs.ones().map(|doc| doc as u32);
                 // Mail mostly comes oldest first, and starting at the right end lets the bound turn most of it away.
@@ -146,17 +147,24 @@ impl Hits {
                 SortKey::Date => {
                     let dates = columns.column_opt::<i64>(Field::DocDate.name())?;
                     match &dates {
-                        Some(dates) if dates.get_cardinality().is_full() => add(&|doc| Some(dates.values.get_val(doc))),
-                        _ => add(&|doc| dates.as_ref()?.first(doc)),
+                        // Sifting a whole column is quicker than looking up each of many hits.
+                        Some(dates) if limit < i64::MAX => {
+                            let range = if order.ascending { i64::MIN..=limit } else { -limit..=i64::MAX };
+                            let mut near = Vec::new();
+                            dates.get_docids_for_value_range(range, 0..segment.max_doc(), &mut near);
+                            let near = near.into_iter().map(|doc| doc as usize).filter(|doc| docs.contains(*doc));
+                            add(&near.collect(), &|doc| dates.first(doc));
+                        }
+                        _ => add(docs, &|doc| dates.as_ref()?.first(doc)),
                     }
                 }
                 SortKey::Size => {
                     let sizes = columns.u64("size")?;
-                    add(&|doc| sizes.first(doc).map(|size| size as i64));
+                    add(docs, &|doc| sizes.first(doc).map(|size| size as i64));
                 }
                 SortKey::Sender => {
                     let senders = columns.str("sender")?;
-                    add(&|doc| Some(sender_ranks[at][senders.as_ref()?.ords().first(doc)? as usize]));
+                    add(docs, &|doc| Some(sender_ranks[at][senders.as_ref()?.ords().first(doc)? as usize]));
                 }
             }
         }

@@ -1,12 +1,14 @@
 //! A query as one set of documents for each segment. Folders and mailboxes are joined from the catalog here.
 
+use std::ops::RangeInclusive;
+
 use anyhow::Result;
 use fixedbitset::FixedBitSet;
 use tantivy::SegmentReader;
 
 use super::postings::{add_marks, add_phrase};
 use super::purge::is_among;
-use super::schema::{Mark, Slot, mark};
+use super::schema::{Mark, Slot, UNDATED, UNREADABLE, mark};
 use super::sets::{self, ITEM, RECORD};
 use super::thread;
 use crate::formats::Format;
@@ -15,6 +17,7 @@ use crate::query::{Query, Scope};
 use crate::store::catalog::Catalog;
 
 const FEWEST_SEGMENTS_PER_THREAD: usize = 2;
+const ANY: RangeInclusive<i64> = i64::MIN..=i64::MAX;
 
 pub fn matches(segments: &[SegmentReader], catalog: &Catalog, query: &Query) -> Result<Vec<FixedBitSet>> {
     let mut sets = Matcher { segments, catalog }.evaluate(query)?;
@@ -43,11 +46,7 @@ impl Matcher<'_> {
         match query {
             Query::And(parts) => self.combine(true, parts),
             Query::Or(parts) => self.combine(false, parts),
-            Query::Not(part) => {
-                let mut sets = self.evaluate(part)?;
-                sets.iter_mut().for_each(|set| set.toggle_range(..));
-                Ok(sets)
-            }
+            Query::Not(part) => self.evaluate(part).map(complement),
             Query::Text(scope, phrase) => {
                 let slots = match scope {
                     Scope::Anywhere => Slot::everywhere(),
@@ -59,24 +58,7 @@ impl Matcher<'_> {
             }
             Query::Address(role, address) => self.marked([Mark::Address(*role, address)]),
             Query::Identifier(field, value) => self.marked([Mark::Identifier(*field, value)]),
-            Query::Between(field, range) => self.fill(|segment, set| {
-                // tantivy takes a range that lies wholly below a column's values for its least value.
-                if let Some(column) = segment.fast_fields().column_opt::<i64>(field.name())?
-                    && *range.end() >= column.min_value()
-                {
-                    if column.get_cardinality().is_full()
-                        && range.contains(&column.min_value())
-                        && range.contains(&column.max_value())
-                    {
-                        set.insert_range(..);
-                        return Ok(());
-                    }
-                    let mut docs = Vec::new();
-                    column.get_docids_for_value_range(range.clone(), 0..segment.max_doc(), &mut docs);
-                    set.extend(docs.into_iter().map(|doc| doc as usize));
-                }
-                Ok(())
-            }),
+            Query::Between(field, range) => self.between(field.name(), range),
             Query::Age(ages) => self.evaluate(&Query::Between(Field::DocDate, Query::dates_aged(ages, Time::now()))),
             Query::Size(range) => self.fill(|segment, set| {
                 let sizes = segment.fast_fields().u64("size")?.values;
@@ -96,7 +78,7 @@ impl Matcher<'_> {
             Query::Type(name) => self.marked([Mark::Type(name.parse::<Format>().map_or(name, |format| format.into()))]),
             Query::Problem(code) => self.marked([Mark::Problem(code.into())]),
             Query::IsItem => self.marked([Mark::IsItem]),
-            Query::Unreadable => self.marked([Mark::Unreadable]),
+            Query::Unreadable => self.between(UNREADABLE, &ANY),
             Query::Mailbox(name) => {
                 // `Ada` and `ada` can be two mailboxes, and then the exact name decides.
                 let mut all = self.catalog.mailbox_names()?;
@@ -149,6 +131,27 @@ impl Matcher<'_> {
             .collect()
     }
 
+    fn between(&self, column: &str, range: &RangeInclusive<i64>) -> Sets {
+        self.fill(|segment, set| {
+            // tantivy takes a range that lies wholly below a column's values for its least value.
+            if let Some(column) = segment.fast_fields().column_opt::<i64>(column)?
+                && *range.end() >= column.min_value()
+            {
+                if column.get_cardinality().is_full()
+                    && range.contains(&column.min_value())
+                    && range.contains(&column.max_value())
+                {
+                    set.insert_range(..);
+                    return Ok(());
+                }
+                let mut docs = Vec::new();
+                column.get_docids_for_value_range(range.clone(), 0..segment.max_doc(), &mut docs);
+                set.extend(docs.into_iter().map(|doc| doc as usize));
+            }
+            Ok(())
+        })
+    }
+
     fn marked<'m>(&self, marks: impl IntoIterator<Item = Mark<'m>>) -> Sets {
         let marks: Vec<_> = marks.into_iter().map(mark).collect();
         self.fill(|segment, set| add_marks(segment, &marks, set))
@@ -157,9 +160,8 @@ impl Matcher<'_> {
     fn having(&self, field: Field) -> Sets {
         match field.field_type() {
             FieldType::Id => self.marked([Mark::Has(field as u8)]),
-            FieldType::Time | FieldType::Number | FieldType::Flag => {
-                self.evaluate(&Query::Between(field, i64::MIN..=i64::MAX))
-            }
+            _ if field == Field::DocDate => self.between(UNDATED, &ANY).map(complement),
+            FieldType::Time | FieldType::Number | FieldType::Flag => self.between(field.name(), &ANY),
             FieldType::Prose | FieldType::Label => {
                 let whole = Role::ALL.map(Role::fields).into_iter().find(|fields| fields[1] == field).map(|own| own[0]);
                 self.marked(Slot::searched_for(whole.unwrap_or(field)).into_iter().map(|slot| Mark::Has(slot.0)))
@@ -181,6 +183,11 @@ impl Matcher<'_> {
     fn numbers(&self, column: &str, query: &Query) -> Result<FixedBitSet> {
         sets::numbers(self.segments.iter().zip(&self.evaluate(query)?), column)
     }
+}
+
+fn complement(mut sets: Vec<FixedBitSet>) -> Vec<FixedBitSet> {
+    sets.iter_mut().for_each(|set| set.toggle_range(..));
+    sets
 }
 
 fn filled(

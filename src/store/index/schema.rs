@@ -11,6 +11,9 @@ use crate::model::{Digest, Field, FieldGroup, FieldType, Role};
 
 /// A new name here makes every archive rebuild its index, which a change to `each_word` needs.
 const WORDS: &str = "words-1";
+/// Columns in which only such records have a value. Every search asks for them, and most segments have none.
+pub const UNREADABLE: &str = "unreadable";
+pub const UNDATED: &str = "undated";
 
 pub static SCHEMA: LazyLock<IndexSchema> = LazyLock::new(IndexSchema::new);
 
@@ -19,6 +22,8 @@ pub struct IndexSchema {
     pub number: schema::Field,
     pub item: schema::Field,
     pub size: schema::Field,
+    pub unreadable: schema::Field,
+    pub undated: schema::Field,
     /// The sender as `name\taddress`, for sorting and counting.
     pub sender: schema::Field,
     /// Hashes of the values that are matched whole. See `mark`.
@@ -44,6 +49,8 @@ impl IndexSchema {
             number: builder.add_u64_field("number", FAST),
             item: builder.add_u64_field("item", FAST),
             size: builder.add_u64_field("size", FAST),
+            unreadable: builder.add_i64_field(UNREADABLE, FAST),
+            undated: builder.add_i64_field(UNDATED, FAST),
             sender: builder.add_text_field("sender", FAST),
             marks: builder.add_u64_field("marks", schema::NumericOptions::default().set_indexed()),
             words: builder.add_text_field("words", words),
@@ -99,7 +106,6 @@ impl Slot {
 pub enum Mark<'a> {
     Mailbox(i64),
     IsItem,
-    Unreadable,
     Kind(&'a str),
     Type(&'a str),
     Problem(&'a str),
@@ -114,7 +120,6 @@ pub fn mark(mark: Mark) -> u64 {
     let (class, code, text) = match mark {
         Mark::Mailbox(id) => return id as u64,
         Mark::IsItem => return 0,
-        Mark::Unreadable => return u64::MAX,
         Mark::Has(code) => return u64::MAX - u64::from(code),
         Mark::Kind(name) => (1, 0, name),
         Mark::Type(name) => (2, 0, name),

@@ -20,7 +20,7 @@ use super::Document;
 use crate::model::take_long_turns;
 
 /// Enough for the workers to go on while a segment is written.
-const WAITING_BYTES: usize = 20 << 20;
+const WAITING_BYTES: usize = 14 << 20;
 
 /// Dropping it discards the documents that are in no segment yet.
 pub struct Inverter {
