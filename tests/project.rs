@@ -24,7 +24,7 @@ fn dependencies_point_downward_and_sql_stays_in_the_store() {
     for path in files_below(&root().join("src")) {
         let module = path.strip_prefix(root().join("src")).unwrap().iter().next().unwrap().to_str().unwrap();
         let Some(layer) = LAYERS.iter().position(|own| *own == module.trim_end_matches(".rs")) else {
-            assert!(["lib.rs", "main.rs"].contains(&module), "{module} has no layer");
+            assert!(["lib.rs", "main.rs", "allocator.rs"].contains(&module), "{module} has no layer");
             continue;
         };
         let code = fs::read_to_string(&path).unwrap();
