@@ -119,7 +119,7 @@ def search(bench: Bench, mail: Mail) -> None:
             runs = alternate(SEARCH_ROUNDS, {tool: partial(timed, command) for tool, command in commands.items()})
             peer = min(("mu", "notmuch"), key={tool: median(own) for tool, own in runs.items()}.__getitem__)
             ratios.append(compare(f"Search for {name}, {form}", runs["mailkeep"], peer, runs[peer]))
-    row("Search, geometric mean", "", "the faster", "", f"{statistics.geometric_mean(ratios):.1f}x", "")
+    row("Search, geometric mean", "", "the faster", "", f"{statistics.geometric_mean(ratios):.2f}x", "")
 
 
 def office(bench: Bench, mail: Mail) -> None:
