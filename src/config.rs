@@ -102,12 +102,7 @@ impl Config {
                 .map_err(|_| anyhow!("`timezone` is `{name}`, but must be a name such as UTC or Europe/Berlin"))?,
             None => TimeZone::UTC,
         };
-        if let Some(workers) = workers {
-            ensure!(
-                (1..=MOST_WORKERS).contains(&workers),
-                "`workers` is {workers}, but must be from 1 to {MOST_WORKERS}"
-            );
-        }
+        workers.map_or(Ok(()), check_workers)?;
         let server = |(name, table): (String, _)| ServerSettings::from_table(&name, table).map(|own| (name, own));
         let servers = servers.into_iter().map(server).collect::<Result<_>>()?;
         let (gdpr, is_blank) = (GdprSettings::new(gdpr, schedules, smtp, &timezone)?, text.trim().is_empty());
@@ -123,6 +118,11 @@ impl Config {
             stubs: stubs.checked()?,
         })
     }
+}
+
+fn check_workers(workers: usize) -> Result<()> {
+    ensure!((1..=MOST_WORKERS).contains(&workers), "`workers` is {workers}, but must be from 1 to {MOST_WORKERS}");
+    Ok(())
 }
 
 /// The error with its line's number. The line itself may hold a password.

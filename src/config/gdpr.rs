@@ -8,9 +8,9 @@ use jiff::tz::TimeZone;
 use lettre::message::Mailbox;
 use serde::{Deserialize, Serialize};
 
-use super::read_text;
 use super::schedule::{DEFAULT_SCHEDULE, Schedule, ScheduleSection};
 use super::smtp::{Smtp, SmtpSection, address};
+use super::{check_workers, read_text};
 use crate::model::{TypeList, plural};
 use crate::policy::Policy;
 use crate::query::Filter;
@@ -210,7 +210,7 @@ impl GdprSettings {
         {
             bail!("`groups` has `{entry}`, which is neither SERVER nor SERVER/GROUP");
         }
-        ensure!((1..=256).contains(&written.workers), "`workers` is {}, but must be from 1 to 256", written.workers);
+        check_workers(written.workers)?;
         let schedule = self.schedules.get(&written.schedule).with_context(|| {
             let names: Vec<_> = self.schedules.keys().map(String::as_str).collect();
             format!("there is no schedule `{}`; there are {}", written.schedule, names.join(", "))

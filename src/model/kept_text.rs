@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use encoding_rs::UTF_16LE;
 use memchr::memmem;
 
 use super::Digest;
@@ -51,12 +52,12 @@ impl KeptText {
 
 impl Spelling {
     pub fn read(self, bytes: &[u8]) -> Option<String> {
-        let (encoding, line_end) = match self {
-            Spelling::Utf8 => (encoding_rs::UTF_8, None),
-            Spelling::Wide => (encoding_rs::UTF_16LE, Some("\r\n")),
-        };
-        let text = encoding.decode_without_bom_handling_and_without_replacement(bytes)?;
-        Some(line_end.map_or_else(|| text.to_string(), |line_end| text.replace(line_end, "\n")))
+        Some(match self {
+            Spelling::Utf8 => str::from_utf8(bytes).ok()?.to_owned(),
+            Spelling::Wide => {
+                UTF_16LE.decode_without_bom_handling_and_without_replacement(bytes)?.replace("\r\n", "\n")
+            }
+        })
     }
 }
 

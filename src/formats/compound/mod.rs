@@ -61,8 +61,10 @@ impl Name {
     }
 
     fn extended(mut self, units: impl Iterator<Item = u16>) -> Name {
-        let slots = self.units[self.length.into()..].iter_mut();
-        self.length += slots.zip(units).map(|(slot, unit)| *slot = unit).count() as u8;
+        for (slot, unit) in self.units[self.length.into()..].iter_mut().zip(units) {
+            *slot = unit;
+            self.length += 1;
+        }
         self
     }
 
